@@ -1,0 +1,5 @@
+"""`python -m signmat`."""
+
+from signmat.cli.main import main
+
+raise SystemExit(main())

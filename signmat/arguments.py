@@ -1,0 +1,20 @@
+"""Checks of the numbers that callers pass as options."""
+
+import math
+import numbers
+from typing import Any
+
+from signmat.errors import InputError
+
+
+def whole_number(name: str, value: Any, *, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{name} is {value!r}; give a whole number of at least {least}")
+    return int(value)
+
+
+def real_number(name: str, value: Any, *, least: float, most: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not least <= float(value) <= most:
+        allowed = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        raise InputError(f"{name} is {value!r}; give a number {allowed}")
+    return float(value)

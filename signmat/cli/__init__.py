@@ -1,0 +1,1 @@
+"""The `signmat` command: the only layer that prints or exits."""

@@ -1,0 +1,70 @@
+"""Parses the command line, runs one command, and turns errors into a line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from time import monotonic
+from typing import NoReturn
+
+from signmat import __version__
+from signmat.cli import analyze, check, make, read
+from signmat.cli.output import ExitStatus, print_note
+from signmat.errors import InputError, SignmatError
+
+# Each has SUMMARY, EXAMPLE, add_arguments(parser) and run(arguments), and imports the library inside run.
+_COMMANDS = {"analyze": analyze, "check": check, "make": make, "read": read}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see '{self.prog} --help'")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="signmat",
+        description="Sign rank, max complexity and trace complexity of a sign matrix, as proved intervals.",
+        epilog="example: signmat analyze hadamard:12",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"signmat {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, command in _COMMANDS.items():
+        # No abbreviations: one that works today would break when a later option begins the same way.
+        subparser = commands.add_parser(
+            name,
+            help=command.SUMMARY,
+            description=command.SUMMARY,
+            epilog=f"example: {command.EXAMPLE}",
+            allow_abbrev=False,
+        )
+        command.add_arguments(subparser)
+        subparser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    started = monotonic()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash an ASCII terminal
+    try:
+        arguments = build_parser().parse_args(argv, argparse.Namespace(started=started))
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except SignmatError as error:
+        print_note(f"signmat: {error}")
+        return ExitStatus.BAD_INPUT
+    except MemoryError:
+        print_note("signmat: ran out of memory; use a submatrix, or a machine with more memory")
+        return ExitStatus.BAD_INPUT
+    except KeyboardInterrupt:
+        print_note("signmat: interrupted")
+        return ExitStatus.INTERRUPTED
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ExitStatus.BROKEN_PIPE
+    return status

@@ -1,0 +1,49 @@
+"""Seeded random matrices, with and without hidden structure."""
+
+import numpy as np
+
+from signmat.arguments import real_number, whole_number
+from signmat.constructions.sizes import require_room
+from signmat.errors import InputError
+from signmat.matrix.sign_matrix import SignMatrix, from_signs
+from signmat.matrix.storage import Signs
+
+
+def random(n: int, m: int | None = None, *, positive: float = 0.5, observed: float = 1.0, seed: int = 0) -> SignMatrix:
+    """An n x m matrix (square by default) of independent signs.
+
+    An entry is +1 with probability `positive`, and is kept, not missing, with probability `observed`.
+    """
+    shape = _shape(n, m)
+    positive = real_number("positive", positive, least=0, most=1)
+    generator = np.random.default_rng(whole_number("the seed", seed, least=0))
+    signs = np.where(generator.random(shape) < positive, np.int8(1), np.int8(-1))
+    return _partly_hidden(signs, observed, generator, f"random signs, +1 with probability {positive:g}, seed {seed}")
+
+
+def planted(n: int, m: int | None = None, *, rank: int = 5, observed: float = 1.0, seed: int = 0) -> SignMatrix:
+    """The signs of a product of Gaussian n x rank and rank x m factors, so the sign rank is at most `rank`."""
+    n, m = _shape(n, m)
+    rank = whole_number("the rank", rank, least=1)
+    require_room(n + m, rank, bytes_per_cell=8)
+    generator = np.random.default_rng(whole_number("the seed", seed, least=0))
+    product = generator.standard_normal((n, rank)) @ generator.standard_normal((rank, m))
+    signs = np.where(product > 0, np.int8(1), np.int8(-1))
+    return _partly_hidden(signs, observed, generator, f"the signs of a Gaussian product of rank {rank}, seed {seed}")
+
+
+def _shape(n: int, m: int | None) -> tuple[int, int]:
+    rows = whole_number("the number of rows", n, least=1)
+    columns = rows if m is None else whole_number("the number of columns", m, least=1)
+    require_room(rows, columns, bytes_per_cell=20)
+    return rows, columns
+
+
+def _partly_hidden(signs: Signs, observed: float, generator: np.random.Generator, description: str) -> SignMatrix:
+    observed = real_number("observed", observed, least=0, most=1)
+    if observed == 1:
+        return from_signs(signs, description)
+    signs[generator.random(signs.shape) >= observed] = 0
+    if not signs.any():
+        raise InputError(f"with observed = {observed:g} this draw has no entry left; raise it, or take another seed")
+    return from_signs(signs, description, f"each entry is observed with probability {observed:g}")

@@ -1,0 +1,24 @@
+"""Every error that signmat raises on purpose. A message is one line: what, where, and the way out."""
+
+from collections.abc import Collection
+
+
+class SignmatError(Exception):
+    """The root of signmat's errors."""
+
+
+class InputError(SignmatError, ValueError):
+    """Data, a file or an option that cannot be used as given."""
+
+
+class TooLargeError(SignmatError, MemoryError):
+    """Work that was refused because it would not fit in memory."""
+
+
+class CertificateError(SignmatError, ValueError):
+    """A witness or a certificate that does not prove what it claims."""
+
+
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{option} is {value!r}; choose one of {', '.join(choices)}")

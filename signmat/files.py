@@ -1,0 +1,47 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from signmat.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def require_writable(path: PathLike) -> None:
+    """Raise now, and not after a long computation, if `path` could not be written."""
+    target = Path(os.path.realpath(path))
+    if os.path.isdir(target):
+        raise InputError(f"cannot write {os.fspath(path)!r}: it is a folder; name a file")
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"cannot write {os.fspath(path)!r}: it is a device or a pipe; name a regular file")
+    if not os.path.isdir(target.parent):
+        raise InputError(f"cannot write {os.fspath(path)!r}: its folder does not exist; create the folder first")
+    if not os.access(target.parent, os.W_OK) or (os.path.exists(target) and not os.access(target, os.W_OK)):
+        raise InputError(f"cannot write {os.fspath(path)!r}: permission denied; choose another place")
+
+
+@contextmanager
+def written_whole(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` once the block ends. After a failure `path` is as it was."""
+    require_writable(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".signmat-{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        reason = error.strerror or error
+        raise InputError(f"cannot write {os.fspath(path)!r}: {reason}; choose another place") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,172 @@
+"""The sign matrix."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from signmat.errors import InputError, require_choice
+from signmat.matrix.graphs import understand_graph
+from signmat.matrix.sources import Labels, Understood, is_instance_of, understand
+from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Dense, Signs, Storage
+from signmat.memory import require_memory
+
+
+class SignMatrix:
+    """An immutable matrix of +1 and -1, with labels, and with entries possibly missing.
+
+    Parameters
+    ----------
+    data
+        An array, nested lists, a masked array, a SciPy sparse array, a pandas DataFrame or a NetworkX graph.
+        It is copied. NaN, None and masked entries are missing.
+    zero
+        What 0 (in a graph, a pair without an edge) stands for. By default -1, or missing if -1 occurs too.
+    diagonal
+        Sets the whole diagonal of a square matrix. By default it stays as the data has it.
+    row_labels, column_labels
+        By default a DataFrame's index and columns, a graph's sorted nodes, and otherwise None.
+
+    Examples
+    --------
+    >>> SignMatrix([[1, 1], [1, 0]])
+    SignMatrix(2 x 2: 3 positive, 1 negative, 0 missing)
+    >>> SignMatrix([[1, 1], [1, 0]], zero="missing").conventions
+    ('0 is missing, as asked',)
+    """
+
+    __slots__ = ("_negative", "_parts", "_positive")
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        zero: Literal["negative", "missing"] | None = None,
+        diagonal: Literal["negative", "positive", "missing"] | None = None,
+        row_labels: Iterable[Hashable] | None = None,
+        column_labels: Iterable[Hashable] | None = None,
+    ) -> None:
+        is_graph = is_instance_of(data, "networkx", "Graph")
+        if isinstance(data, SignMatrix):
+            parts = data._parts
+        else:
+            parts = understand_graph(data, zero) if is_graph else understand(data, zero)
+        if diagonal is not None:
+            parts = _with_diagonal(parts, diagonal)
+        elif is_graph:
+            note = "the diagonal is treated like any pair, so self-loops are kept (the diagonal option overrides this)"
+            parts = parts._replace(conventions=(*parts.conventions, note))
+        if row_labels is not None:
+            parts = parts._replace(row_labels=tuple(row_labels))
+        if column_labels is not None:
+            parts = parts._replace(column_labels=tuple(column_labels))
+        self._adopt(parts)
+
+    @classmethod
+    def _of(
+        cls, storage: Storage, row_labels: Labels = None, column_labels: Labels = None, conventions: Iterable[str] = ()
+    ) -> Self:
+        """For signmat's own layers, whose signs are settled already: nothing is guessed and nothing is copied."""
+        matrix = cls.__new__(cls)
+        matrix._adopt(Understood(storage, row_labels, column_labels, tuple(conventions)))
+        return matrix
+
+    def _adopt(self, parts: Understood) -> None:
+        shape = parts.storage.shape
+        for side, size, labels in zip(("row", "column"), shape, (parts.row_labels, parts.column_labels), strict=True):
+            if size == 0:
+                raise InputError(f"the matrix has no {side}s; give at least one entry")
+            if labels is not None and len(labels) != size:
+                raise InputError(f"there are {len(labels)} {side} labels for {size} {side}s; give one for each")
+        self._parts = parts
+        self._positive, self._negative = parts.storage.count(1), parts.storage.count(-1)
+        if self.observed == 0:
+            raise InputError(f"every entry of the {shape[0]} x {shape[1]} matrix is missing; give at least one sign")
+
+    @property
+    def _storage(self) -> Storage:
+        return self._parts.storage
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._storage.shape
+
+    @property
+    def positive(self) -> int:
+        """How many entries are +1."""
+        return self._positive
+
+    @property
+    def negative(self) -> int:
+        """How many entries are -1."""
+        return self._negative
+
+    @property
+    def observed(self) -> int:
+        return self._positive + self._negative
+
+    @property
+    def missing(self) -> int:
+        return self.shape[0] * self.shape[1] - self.observed
+
+    @property
+    def row_labels(self) -> Labels:
+        return self._parts.row_labels
+
+    @property
+    def column_labels(self) -> Labels:
+        return self._parts.column_labels
+
+    @property
+    def conventions(self) -> tuple[str, ...]:
+        """How the data was understood, a phrase for each choice that was made."""
+        return self._parts.conventions
+
+    @property
+    def T(self) -> Self:
+        return self._of(self._storage.transposed(), self.column_labels, self.row_labels, self.conventions)
+
+    def to_dense(self) -> Signs:
+        """The entries as a read-only int8 array with 0 for missing. Raises `TooLargeError` if it would not fit."""
+        return self._storage.corner(*self.shape)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """Floats, with NaN for missing."""
+        if copy is False:
+            raise ValueError("a SignMatrix becomes an array only as a copy; leave out copy=False")
+        kind = np.dtype(np.float64 if dtype is None else dtype)
+        if self.missing and kind.kind not in "fcO":
+            raise InputError(f"{kind} has no NaN for the missing entries; use floats, or to_dense(), which gives 0")
+        rows, columns = self.shape
+        require_memory((kind.itemsize + 2) * rows * columns, f"a {rows:,} x {columns:,} array of {kind}")
+        signs = self.to_dense()
+        array = signs.astype(kind)
+        if self.missing:
+            array[signs == 0] = np.nan
+        return array
+
+    def __repr__(self) -> str:
+        counts = f"{self.positive} positive, {self.negative} negative, {self.missing} missing"
+        return f"SignMatrix({self.shape[0]} x {self.shape[1]}: {counts})"
+
+
+def as_sign_matrix(data: Any) -> SignMatrix:
+    return data if isinstance(data, SignMatrix) else SignMatrix(data)
+
+
+def from_signs(signs: NDArray[Any], *conventions: str) -> SignMatrix:
+    """The matrix of an array that holds only +1, -1 and 0 for missing."""
+    return SignMatrix._of(Dense(signs.astype(np.int8)), conventions=conventions)
+
+
+def _with_diagonal(parts: Understood, diagonal: str) -> Understood:
+    require_choice("diagonal", diagonal, ("negative", "positive", "missing"))
+    rows, columns = parts.storage.shape
+    if rows != columns:
+        raise InputError(f"a {rows} x {columns} matrix is not square, so it has no diagonal to set; drop that option")
+    sign = SIGN_NAMED[diagonal]
+    return parts._replace(
+        storage=parts.storage.with_diagonal(sign),
+        conventions=(*parts.conventions, f"the whole diagonal is {SIGN_WORDS[sign]}, as asked"),
+    )

@@ -1,0 +1,148 @@
+"""Python's containers, understood as signs: arrays, lists, sparse arrays and data frames."""
+
+import numbers
+import os
+import sys
+from collections.abc import Callable, Hashable, Sequence, Sized
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signmat.errors import InputError
+from signmat.matrix.storage import Dense, Listed, Storage
+from signmat.matrix.values import signs_of, zero_rule
+from signmat.memory import require_memory
+
+Labels: TypeAlias = tuple[Hashable, ...] | None
+
+
+class Understood(NamedTuple):
+    storage: Storage
+    row_labels: Labels = None
+    column_labels: Labels = None
+    conventions: tuple[str, ...] = ()
+
+
+def is_instance_of(data: object, module: str, name: str) -> bool:
+    """`isinstance` without the import: an object of a library that is not loaded cannot exist."""
+    return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
+
+
+def place(row: int, column: int, row_labels: Labels = None, column_labels: Labels = None) -> str:
+    if row_labels is not None and column_labels is not None:
+        return f"the entry in row {row_labels[row]!r}, column {column_labels[column]!r}"
+    return f"the entry in row {row + 1}, column {column + 1} (counting from 1)"
+
+
+def understand(data: Any, zero: str | None) -> Understood:
+    if isinstance(data, str | bytes | os.PathLike):
+        raise InputError(
+            f"{data!r:.60} is text, not a matrix; use signmat.read for a file "
+            "and signmat.constructions.from_spec for a name such as 'hadamard:12'"
+        )
+    if is_instance_of(data, "scipy.sparse", "sparray") or is_instance_of(data, "scipy.sparse", "spmatrix"):
+        return _from_sparse(data, zero)
+    if is_instance_of(data, "pandas", "DataFrame"):
+        return _from_frame(data, zero)
+    return _from_array(_as_array(data), zero)
+
+
+def _as_array(data: Any) -> NDArray[Any]:
+    if isinstance(data, np.ndarray):
+        return data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
+    if isinstance(data, Sequence):
+        _require_equal_lengths(data)
+        if any(isinstance(row, np.ma.MaskedArray) for row in data):  # asarray would drop the masks
+            return np.ma.array(data)
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise InputError("some entries are themselves lists; give one number for each cell") from error
+    # One string would turn every number into text, and the error would name the wrong cell.
+    return np.array(data, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _require_equal_lengths(rows: Sequence[Any]) -> None:
+    lengths = [len(row) if isinstance(row, Sized) else 1 for row in rows]
+    for number, length in enumerate(lengths, 1):
+        if length != lengths[0]:
+            raise InputError(
+                f"row {number} has length {length} and row 1 has length {lengths[0]}; fill gaps with None or NaN"
+            )
+
+
+def _require_two_dimensions(shape: tuple[int, ...], kind: str) -> None:
+    if shape == (0,):
+        raise InputError("the matrix has no rows; give at least one entry")
+    if not shape:
+        raise InputError(
+            f"cannot make a matrix of {kind}; pass an array, nested lists, a sparse array, a DataFrame or a graph"
+        )
+    if len(shape) != 2:
+        way_out = "for a single row pass [row]" if len(shape) == 1 else "pass one slice at a time"
+        raise InputError(f"the data has shape {shape}, and a matrix has two dimensions; {way_out}")
+
+
+def _from_array(
+    array: NDArray[Any], zero: str | None, row_labels: Labels = None, column_labels: Labels = None
+) -> Understood:
+    _require_two_dimensions(array.shape, "a single value or of this type")
+    require_memory(4 * array.size, f"taking in a {array.shape[0]:,} x {array.shape[1]:,} array")
+
+    def locate(index: int) -> str:
+        return place(*divmod(index, array.shape[1]), row_labels, column_labels)
+
+    if isinstance(array, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(array), np.nan if array.dtype.kind in "biufc" else None, array.data)  # type: ignore[arg-type]
+    values = _real_numbers(np.asarray(array), locate)
+    rule = zero_rule(values, zero)
+    conventions = (rule.convention,) if (values == 0).any() else ()
+    return Understood(Dense(signs_of(values, rule, locate)), row_labels, column_labels, conventions)
+
+
+def _real_numbers(array: NDArray[Any], locate: Callable[[int], str]) -> NDArray[Any]:
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.kind == "c" and array.size:
+        index = int(np.argmax(array.imag != 0))
+        raise InputError(f"{locate(index)} is the complex number {array.flat[index]}; pass real signs, +1 and -1")
+    values = np.full(array.shape, np.nan)
+    for index, value in enumerate(array.flat):
+        if value is None or is_instance_of(value, "pandas.api.typing", "NAType"):
+            continue
+        if not isinstance(value, numbers.Real | np.bool_) or isinstance(value, np.timedelta64):
+            shown = value.item() if isinstance(value, np.generic) else value
+            raise InputError(
+                f"{locate(index)} is {shown!r:.40}, which is not a real number; "
+                "map the values to +1, -1 and NaN, and pass labels apart (in a DataFrame, as its index)"
+            )
+        if value == value and value not in (-1, 0, 1):  # judged before a float could round it to a sign
+            raise InputError(f"{locate(index)} is {value!s:.40}, which is not a sign; apply a threshold first")
+        values.flat[index] = float(value)
+    return values
+
+
+def _from_frame(frame: Any, zero: str | None) -> Understood:
+    if all(dtype.kind in "biuf" for dtype in frame.dtypes):
+        array = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    else:
+        array = frame.to_numpy(dtype=object, na_value=None)
+    return _from_array(array, zero, tuple(frame.index), tuple(frame.columns))
+
+
+def _from_sparse(sparse: Any, zero: str | None) -> Understood:
+    _require_two_dimensions(sparse.shape, "this sparse array")
+    cells = sparse.tocoo(copy=True)
+    cells.sum_duplicates()  # what SciPy means by a cell stored twice
+    rows, columns = cells.row.astype(np.intp), cells.col.astype(np.intp)
+
+    def locate(index: int) -> str:
+        return place(int(rows[index]), int(columns[index]))
+
+    values = _real_numbers(cells.data, locate)
+    rule = zero_rule(values, zero)
+    shape = (int(cells.shape[0]), int(cells.shape[1]))
+    storage = Listed(shape, rows, columns, signs_of(values, rule, locate), rule.sign)
+    has_zeros = np.count_nonzero(values) < shape[0] * shape[1]
+    return Understood(storage, conventions=(rule.convention,) if has_zeros else ())

@@ -1,0 +1,6 @@
+"""Users' text on a terminal."""
+
+
+def printable(text: object) -> str:
+    """The text on one line, with control characters spelled out, so that a label cannot drive the terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in str(text))
