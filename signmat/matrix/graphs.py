@@ -54,7 +54,7 @@ def _signing_attribute(graph: Any) -> str | None:
 
 
 def _sign_of_edge(source: Hashable, target: Hashable, attribute: str, value: Any) -> int:
-    if not isinstance(value, numbers.Real) or not (value < 0 or -value < 0):
+    if not isinstance(value, numbers.Real) or not abs(float(value)) > 0:
         raise InputError(
             f"the edge from {source!r} to {target!r} has {attribute} {value!r}, in a graph with signed edges; "
             f"give every edge a positive or negative {attribute}, or remove that edge"

@@ -91,7 +91,8 @@ def _from_array(
     require_memory(4 * array.size, f"taking in a {array.shape[0]:,} x {array.shape[1]:,} array")
 
     def locate(index: int) -> str:
-        return place(*divmod(index, array.shape[1]), row_labels, column_labels)
+        row, column = divmod(index, array.shape[1])
+        return place(row, column, row_labels, column_labels)
 
     if isinstance(array, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(array), np.nan if array.dtype.kind in "biufc" else None, array.data)  # type: ignore[arg-type]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from signmat.memory import require_memory
 
 Signs: TypeAlias = NDArray[np.int8]
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 
 SIGN_NAMED = {"positive": 1, "negative": -1, "missing": 0}

@@ -4,3 +4,7 @@
 def printable(text: object) -> str:
     """The text on one line, with control characters spelled out, so that a label cannot drive the terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in str(text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Searches for witnesses. Nothing here proves anything: a solver's numbers only steer the search."""

@@ -1,0 +1,28 @@
+"""Intervals in decimal, rounded outward, so that the printed ends are still true."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+_LEAST_DECIMALS = 6
+_MOST_DECIMALS = 10
+# Enough digits for any float, and independent of the caller's decimal context.
+_CONTEXT = Context(prec=400)
+
+
+def interval_text(lower: float, upper: float) -> str:
+    """Six decimals, or more where they show a narrow gap; "exactly" only if the ends are the same printed number.
+
+    >>> interval_text(1.41421356, 1.41431356), interval_text(3, 5), interval_text(2.0, 2.0)
+    ('1.414213 to 1.414314', '3 to 5', 'exactly 2')
+    """
+    if lower == upper == int(lower):
+        return f"exactly {int(lower)}"
+    if isinstance(lower, int):
+        return f"{lower} to {upper}"
+    wanted = math.ceil(-math.log10(upper - lower)) + 1 if upper > lower else _MOST_DECIMALS
+    decimals = min(max(wanted, _LEAST_DECIMALS), _MOST_DECIMALS)
+    return f"{rounded(lower, decimals, ROUND_FLOOR)} to {rounded(upper, decimals, ROUND_CEILING)}"
+
+
+def rounded(value: float, decimals: int, rounding: str) -> str:
+    return f"{Decimal(value).quantize(Decimal(f'1e-{decimals}'), rounding, _CONTEXT):f}"

@@ -1,0 +1,114 @@
+"""The checker's arithmetic: arrays in float64 under a bound on their error, scalars as exact fractions.
+
+Assumed: IEEE double precision, and that a sum or a matrix product adds up its terms, in any order, fused or not.
+"""
+
+import math
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signmat.errors import CertificateError
+from signmat.matrix.storage import Floats
+
+
+class Caution(IntEnum):
+    """How many times the bound on the rounding error is allowed for.
+
+    Once is rigorous. Claims are made with more, so that a machine that rounds differently still confirms them.
+    """
+
+    CONFIRMING = 1
+    CLAIMING = 4
+
+
+def allowance(terms: int, caution: Caution, *, exact: bool = False) -> Fraction:
+    """Bounds the error of a sum of so many products, relative to the sum of their magnitudes.
+
+    The classical bound is k u / (1 - k u) with u = 2^-53. Twice (k + 4) u leaves room for two more factors in each
+    product, and for underflow wherever the magnitudes sum to 2^-900 or more.
+    """
+    return Fraction(0) if exact else Fraction(caution * (terms + 4), 2**52)
+
+
+def is_ternary(*arrays: NDArray[Any]) -> bool:
+    """Whether all entries are 0, +1 or -1. Sums of their products are then computed without error."""
+
+    def holds(part: NDArray[Any]) -> bool:
+        return bool(((part == 0) | (part == 1) | (part == -1)).all())
+
+    return all(holds(array[:1]) for array in arrays) and all(map(holds, arrays))
+
+
+def require_real(name: str, array: NDArray[Any], shape: tuple[int | None, ...]) -> None:
+    """Check the shape, since NumPy would broadcast a wrong one. None stands for any positive length."""
+    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
+        raise CertificateError(f"{name} holds {array.dtype}, not integers or floats of up to 64 bits")
+    fits = array.ndim == len(shape) and all(
+        size == wanted or (wanted is None and size > 0) for size, wanted in zip(array.shape, shape, strict=True)
+    )
+    if not fits:
+        wanted_shape = ", ".join("any" if size is None else str(size) for size in shape)
+        raise CertificateError(f"{name} has shape {array.shape}, where ({wanted_shape}) is needed")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise CertificateError(f"{name} is NaN or infinite at {first_place(~np.isfinite(array))}")
+
+
+def require_indices(name: str, array: NDArray[Any], limit: int) -> None:
+    require_real(name, array, (None,))
+    if array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= limit:
+        raise CertificateError(f"{name} must hold whole numbers from 0 to {limit - 1}")
+
+
+def first_place(wrong: NDArray[np.bool_]) -> str:
+    return f"index {[int(index) for index in np.unravel_index(np.argmax(wrong), wrong.shape)]}"
+
+
+def rescaled(name: str, array: NDArray[Any]) -> Floats:
+    """The array times the power of two that brings its largest magnitude into [1, 2).
+
+    No bound depends on a witness's scale, but underflow does. Should tiny entries round here, the result is simply
+    another witness, and that one is judged.
+    """
+    array = np.asarray(array, dtype=np.float64)
+    largest = max(float(array.max()), -float(array.min()))
+    if not 0 < largest < math.inf:
+        raise CertificateError(f"{name} is all zero" if largest == 0 else f"{name} overflows")
+    shift = 1 - math.frexp(largest)[1]
+    return np.ldexp(array, shift) if shift else array
+
+
+def squared_row_norms(array: Floats) -> Floats:
+    return np.einsum("ij,ij->i", array, array)
+
+
+def squared_norm_above(array: Floats, caution: Caution, *, exact: bool = False) -> Fraction:
+    """The sum of squares of a vector or matrix, from above."""
+    matrix = np.atleast_2d(array)
+    total = Fraction(float(squared_row_norms(matrix).sum()))
+    underflow = 0 if exact else Fraction(matrix.size, 2**1021)
+    return total * (1 + allowance(sum(matrix.shape), caution, exact=exact)) + underflow
+
+
+def root_below(square: Fraction) -> float:
+    """A float at most the square root: the root itself if that is a float, else within a few last places."""
+    root = _near_root(square)
+    while Fraction(root) ** 2 > square:
+        root = math.nextafter(root, 0)
+    return root
+
+
+def root_above(square: Fraction) -> float:
+    root = _near_root(square)
+    while Fraction(root) ** 2 < square:
+        root = math.nextafter(root, math.inf)
+    return root
+
+
+def _near_root(square: Fraction) -> float:
+    # The square itself may lie outside the range of floats.
+    half = (square.numerator.bit_length() - square.denominator.bit_length()) // 2
+    return math.ldexp(math.sqrt(square / Fraction(4) ** half), half)

@@ -1,0 +1,80 @@
+"""Proving a certificate's claims again, from the certificate alone."""
+
+from dataclasses import dataclass
+
+from signmat.certificates.certificate import Certificate
+from signmat.certificates.checker import ENDS, Bound, End, prove
+from signmat.certificates.rounding import Caution
+from signmat.errors import CertificateError
+from signmat.files import PathLike
+from signmat.matrix.storage import Signs
+from signmat.memory import require_memory
+
+_BYTES_PER_CELL = 56
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`part` is an end such as "mc lower", or "file" if the certificate could not be opened."""
+
+    part: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome of `check`. It is true if every claim is proved."""
+
+    certificate: Certificate | None
+    failures: tuple[Failure, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """The claimed intervals of which both ends were proved."""
+        failed = {failure.part.split()[0] for failure in self.failures}
+        claimed = self.certificate.intervals if self.certificate else {}
+        return {measure: ends for measure, ends in claimed.items() if measure not in failed}
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def check(certificate: Certificate | PathLike) -> Verdict:
+    """Prove every claim of a certificate, or of a certificate file, without any solver.
+
+    A claim that is not proved is a failure in the verdict, not an exception. A file that cannot be opened, or is no
+    .npz file at all, raises `InputError`.
+
+    >>> import signmat
+    >>> check(signmat.max_complexity([[1, 1], [1, -1]]).certificate).ok
+    True
+    """
+    if not isinstance(certificate, Certificate):
+        try:
+            certificate = Certificate.load(certificate)
+        except CertificateError as error:
+            return Verdict(None, (Failure("file", str(error)),))
+    rows, columns = certificate.matrix.shape
+    require_memory(
+        _BYTES_PER_CELL * rows * columns, f"checking a {rows:,} x {columns:,} matrix", "use a larger machine"
+    )
+    signs = certificate.matrix.to_dense()
+    failures = []
+    for measure, claim in certificate._claims.items():
+        for end, bound in zip(ENDS, (claim.lower, claim.upper), strict=True):
+            try:
+                _confirm(measure, end, signs, bound)
+            except CertificateError as error:
+                failures.append(Failure(f"{measure} {end}", str(error)))
+    return Verdict(certificate, tuple(failures))
+
+
+def _confirm(measure: str, end: End, signs: Signs, claim: Bound) -> None:
+    proved = prove(measure, end, signs, claim.witness, Caution.CONFIRMING).value
+    if not (claim.value <= proved if end == "lower" else claim.value >= proved):
+        witness = ", ".join(claim.witness.keys(measure)) or "none is stored"
+        raise CertificateError(f"{measure}_{end} claims {claim.value!r}, but its witness ({witness}) proves {proved!r}")

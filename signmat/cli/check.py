@@ -1,0 +1,25 @@
+"""`signmat check`."""
+
+import argparse
+
+from signmat.cli.output import ExitStatus, print_json
+
+SUMMARY = "prove a certificate's intervals again, from the file alone and without any solver"
+EXAMPLE = "signmat check votes.npz"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("certificate", metavar="FILE.npz", help="written by 'signmat analyze --certificate'")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from signmat.analysis.verdict_json import verdict_json
+    from signmat.certificates import check
+    from signmat.report.analysis import describe_verdict
+
+    verdict = check(arguments.certificate)
+    if arguments.json:
+        print_json(verdict_json(verdict))
+    else:
+        print(describe_verdict(verdict, arguments.certificate))
+    return ExitStatus.ANSWERED if verdict.ok else ExitStatus.CHECK_FAILED

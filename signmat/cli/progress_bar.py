@@ -1,0 +1,40 @@
+"""The progress bar: on standard error, only if that is a terminal, and only once a run has become long."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from signmat.complexity import Progress
+from signmat.report.progress import describe_progress
+
+_QUIET_SECONDS = 1.0
+_SECONDS_BETWEEN_DRAWINGS = 0.1
+
+
+@contextmanager
+def progress_bar(tol: float) -> Iterator[Callable[[Progress], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started = monotonic()
+    due, drawn = started + _QUIET_SECONDS, 0
+
+    def draw(progress: Progress) -> None:
+        nonlocal due, drawn
+        if (now := monotonic()) >= due:
+            line = describe_progress(progress, tol, now - started)[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{line:<{drawn}}", end="", file=sys.stderr, flush=True)
+            due, drawn = now + _SECONDS_BETWEEN_DRAWINGS, len(line)
+
+    try:
+        yield draw
+    finally:
+        if drawn:  # two more for the ^C that a terminal echoes
+            print(
+                f"\r{'':<{min(drawn + 2, shutil.get_terminal_size().columns - 1)}}\r",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )

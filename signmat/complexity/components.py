@@ -1,0 +1,81 @@
+"""mc of a matrix whose observed cells fall into blocks that share no row or column: the largest of the blocks'."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from signmat.certificates.witnesses import Factors, Weights
+from signmat.matrix.storage import Indices, Signs
+from signmat.solvers.estimates import unit_rows
+from signmat.solvers.forest import spanning_forest
+from signmat.solvers.problem import NOTHING_NEW, Estimate, Estimates, Search, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    rows: Indices
+    columns: Indices
+
+    def of(self, signs: Signs) -> Signs:
+        return signs if signs.shape == (len(self.rows), len(self.columns)) else signs[np.ix_(self.rows, self.columns)]
+
+    def spread(self, shape: tuple[int, int], weights: Weights) -> Weights:
+        """A submatrix's lower witness holds for the whole matrix, with no weight elsewhere."""
+        if shape == weights.Q.shape:
+            return weights
+        whole = Weights(np.zeros(shape), np.zeros(shape[0]), np.zeros(shape[1]))
+        whole.Q[np.ix_(self.rows, self.columns)] = weights.Q
+        whole.a[self.rows], whole.b[self.columns] = weights.a, weights.b
+        return whole
+
+
+def blocks_of(signs: Signs) -> list[Block]:
+    n = len(signs)
+    root = spanning_forest(signs).root
+    return [Block(np.flatnonzero(root[:n] == one), np.flatnonzero(root[n:] == one)) for one in np.unique(root)]
+
+
+def across_blocks(shape: tuple[int, int], blocks: Sequence[Block], searches: Sequence[Search], tol: float) -> Search:
+    """One search of the whole matrix. It always advances the block whose upper end is worst."""
+    best = [NOTHING_NEW] * len(blocks)
+    running = {index: next(search).next_flops for index, search in enumerate(searches)}
+    found = NOTHING_NEW
+    while running:
+        index = max(running, key=lambda index: best[index].upper_value)
+        # Once a worse block has given up, the others matter only while they might raise the lower end.
+        settled = best[index].upper_value <= max(block.lower_value for block in best) * (1 + tol)
+        if settled and best[index].upper_value < max(block.upper_value for block in best):
+            break
+        yield Step(found, running[index])
+        found = NOTHING_NEW
+        step = next(searches[index], None)
+        if step is None:
+            del running[index]
+            continue
+        running[index] = step.next_flops
+        if step.found is not NOTHING_NEW:
+            best[index] = best[index].tightened(step.found)
+            lower = step.found.lower and step.found.lower.through(partial(blocks[index].spread, shape))
+            found = Estimates(lower, _joined(shape, blocks, [block.upper for block in best]))
+    if found is not NOTHING_NEW:
+        yield Step(found, 0.0)
+
+
+def _joined(shape: tuple[int, int], blocks: Sequence[Block], uppers: Sequence[Estimate | None]) -> Estimate | None:
+    parts = [upper for upper in uppers if upper]
+    if len(parts) < len(blocks):
+        return None
+
+    def factors() -> Factors:
+        """The blocks share their dimensions, since no observed cell lies between two of them."""
+        pieces = [part.witness() for part in parts]
+        width = max(piece.U.shape[1] for piece in pieces)
+        whole = Factors(np.zeros((shape[0], width)), np.zeros((shape[1], width)))
+        for block, piece in zip(blocks, pieces, strict=True):
+            whole.U[block.rows, : piece.U.shape[1]] = unit_rows(piece.U)
+            whole.V[block.columns, : piece.V.shape[1]] = unit_rows(piece.V)
+        return whole
+
+    return Estimate(max(part.value for part in parts), factors)

@@ -1,0 +1,73 @@
+"""What the measures do alike: check the memory, choose the solver, and run the driver on the user's own matrix."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from signmat.certificates.checker import Bound, End, opening_bracket, prove
+from signmat.certificates.witnesses import Factors, Weights, Witness
+from signmat.complexity.result import Result
+from signmat.complexity.settings import Settings
+from signmat.matrix import SignMatrix
+from signmat.matrix.storage import Floats, Signs
+from signmat.memory import require_memory
+from signmat.solvers.budget import Budget
+from signmat.solvers.costs import splitting_cost
+from signmat.solvers.driver import Progress, Stopping, drive
+from signmat.solvers.native import native
+from signmat.solvers.problem import Estimates, Problem, Search, Step
+from signmat.solvers.reference import reference, reference_memory
+
+# Witnesses speak of the user's matrix, however small it reduces: weights and factors, old and new, and their proof.
+_WITNESS_BYTES_PER_CELL = 80
+
+
+def dense_signs(matrix: SignMatrix) -> Signs:
+    rows, columns = matrix.shape
+    require_memory(_WITNESS_BYTES_PER_CELL * rows * columns, f"analyzing a {rows:,} x {columns:,} matrix")
+    return matrix.to_dense()
+
+
+def measured(
+    measure: str, matrix: SignMatrix, plan: Callable[[Signs], Search], stopping: Stopping, settings: Settings
+) -> Result:
+    """`plan` reduces the matrix, refuses it if it is too large, and returns a search whose witnesses are lifted."""
+    started = monotonic()
+    signs = dense_signs(matrix)
+    search = plan(signs)
+
+    def proved(end: End, witness: Witness) -> Bound:
+        return prove(measure, end, signs, witness)
+
+    def report(steps: int, lower: float, upper: float) -> None:
+        if settings.progress:
+            settings.progress(Progress(measure, steps, lower, upper))
+
+    outcome = drive(search, opening_bracket(measure, signs), proved, stopping, report)
+    return Result(measure, matrix, outcome.bracket, outcome.status, monotonic() - started, outcome.steps)
+
+
+def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: Settings, budget: Budget) -> Search:
+    """The chosen solver's search on a reduced matrix of any shape."""
+    n, m = signs.shape
+    if n < m:
+        search = solver_search(signs.T.copy(), shares and (shares[1], shares[0]), settings, budget)
+        return lifted(search, _transposed_weights, lambda factors: Factors(factors.V, factors.U))
+    problem = Problem(signs, shares)
+    work = f"solving a matrix of {n:,} by {m:,} distinct rows and columns"
+    if settings.solver == "native":
+        require_memory(splitting_cost(problem).memory + _WITNESS_BYTES_PER_CELL * n * m, work)
+        return native(problem, settings.tol)
+    needed = reference_memory(problem, settings.solver)
+    require_memory(needed, f"{work} with {settings.solver}", "use the native solver, which needs far less")
+    return reference(
+        problem, settings.tol, solver=settings.solver, budget=budget, max_iterations=settings.max_iterations
+    )
+
+
+def lifted(search: Search, lift_lower: Callable[..., Witness], lift_upper: Callable[..., Witness]) -> Search:
+    for found, next_flops in search:
+        yield Step(found.through(lift_lower, lift_upper) if found != Estimates() else found, next_flops)
+
+
+def _transposed_weights(weights: Weights) -> Weights:
+    return Weights(weights.Q.T, weights.b, weights.a)

@@ -1,0 +1,35 @@
+"""The options that the measures share, checked once."""
+
+import math
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from signmat.arguments import whole_number
+from signmat.errors import InputError, require_choice
+from signmat.solvers.driver import Progress
+
+Solver: TypeAlias = Literal["native", "scs", "clarabel"]
+OnProgress: TypeAlias = Callable[[Progress], None]
+
+DEFAULT_TOL = 1e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    tol: float = DEFAULT_TOL
+    solver: Solver = "native"
+    max_iterations: int | None = None
+    seed: int = 0
+    progress: OnProgress | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.tol, numbers.Real) or not 0 < self.tol < math.inf:
+            raise InputError(f"tol is {self.tol!r}; give a positive relative gap, such as 1e-4")
+        require_choice("solver", self.solver, ("native", "scs", "clarabel"))
+        whole_number("the seed", self.seed, least=0)
+        if self.max_iterations is not None:
+            whole_number("max_iterations", self.max_iterations, least=0)
+        if self.progress is not None and not callable(self.progress):
+            raise InputError(f"progress is {self.progress!r}; give a function that takes a Progress")

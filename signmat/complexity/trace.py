@@ -1,0 +1,64 @@
+"""Trace complexity."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from signmat.certificates.witnesses import CellWeights, Factors, Weights
+from signmat.complexity.duplicates import row_classes
+from signmat.complexity.measuring import lifted, measured, solver_search
+from signmat.complexity.result import Result
+from signmat.complexity.settings import DEFAULT_TOL, OnProgress, Settings, Solver
+from signmat.matrix import SignMatrix, as_sign_matrix
+from signmat.matrix.storage import Signs
+from signmat.solvers.budget import Budget, budgeted
+from signmat.solvers.driver import Stopping
+from signmat.solvers.problem import Search
+
+
+def trace_complexity(
+    Y: Any,
+    *,
+    tol: float = DEFAULT_TOL,
+    time_limit: float | None = None,
+    max_iterations: int | None = None,
+    solver: Solver = "native",
+    progress: OnProgress | None = None,
+) -> Result:
+    """A proved interval for tc(Y): the least trace norm over sqrt(nm) of an X with Y * X >= 1 on the observed entries.
+
+    It is mc with the vectors' mean squared length in place of the longest, so tc <= mc. It is at least 1 if no entry is
+    missing, and it changes when a row is repeated. The options are those of `max_complexity`.
+
+    Examples
+    --------
+    >>> round(trace_complexity([[1, 1, 1], [1, -1, 1]]).upper, 6)
+    1.393847
+    """
+    settings = Settings(tol=tol, solver=solver, max_iterations=max_iterations, progress=progress)
+    with budgeted(time_limit) as budget:
+        return measure_trace(as_sign_matrix(Y), settings, budget)
+
+
+def measure_trace(matrix: SignMatrix, settings: Settings, budget: Budget) -> Result:
+    plan = partial(_search, settings=settings, budget=budget)
+    return measured("tc", matrix, plan, Stopping(settings.tol, budget, settings.max_iterations), settings)
+
+
+def _search(signs: Signs, settings: Settings, budget: Budget) -> Search:
+    """Rows and columns that are equal up to sign are merged, and weigh as much as they were many."""
+    rows, columns = row_classes(signs), row_classes(signs.T)
+
+    def lift_weights(weights: Weights) -> CellWeights:
+        each = weights.Q / rows.sizes[:, None] / columns.sizes
+        return CellWeights(each[np.ix_(rows.member_of, columns.member_of)] * (signs != 0))
+
+    def lift_factors(factors: Factors) -> Factors:
+        return Factors(
+            factors.U[rows.member_of] * rows.sign[:, None], factors.V[columns.member_of] * columns.sign[:, None]
+        )
+
+    shares = (rows.sizes / signs.shape[0], columns.sizes / signs.shape[1])
+    search = solver_search(signs[np.ix_(rows.kept, columns.kept)], shares, settings, budget)
+    return lifted(search, lift_weights, lift_factors)

@@ -1,0 +1,18 @@
+"""A running search as one line: a bar that fills as the gap shrinks."""
+
+import math
+
+from signmat.complexity import Progress
+
+_BAR_WIDTH = 20
+
+
+def describe_progress(progress: Progress, tol: float, seconds: float) -> str:
+    gap = progress.upper / progress.lower - 1
+    if progress.measure == "dc":
+        done, state = progress.lower / progress.upper, f"{progress.lower:.0f} to {progress.upper:.0f}"
+    else:  # on a logarithmic scale, from a gap of 1 down to the tolerance
+        done = math.log(max(gap, tol)) / math.log(min(tol, 0.5))
+        state = f"gap {gap:.1e}, about {progress.lower:.4f} to {progress.upper:.4f}"
+    filled = round(_BAR_WIDTH * min(max(done, 0), 1))
+    return f"{progress.measure} [{'#' * filled:.<{_BAR_WIDTH}}] {state}, step {progress.steps}, {seconds:.0f} s"

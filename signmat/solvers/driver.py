@@ -1,0 +1,118 @@
+"""The one loop that decides when a search stops, keeps the best interval, and reports progress."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from signmat.certificates.checker import ENDS, Bound, Bracket, End
+from signmat.certificates.witnesses import Witness
+from signmat.errors import CertificateError
+from signmat.solvers.budget import Budget, Status
+from signmat.solvers.problem import NOTHING_NEW, Search
+
+# Time is kept for the next step and for the proof after it, which costs about as much.
+_STEPS_IN_RESERVE = 2
+# The effort of a run with no limit of its own: some minutes on one core, or what a huge matrix needs to get going.
+_DEFAULT_FLOPS = 1.5e13
+_LEAST_DEFAULT_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a running search stands. These ends are the solver's estimates: they are proved when it stops."""
+
+    measure: str
+    steps: int
+    lower: float
+    upper: float
+
+
+class Outcome(NamedTuple):
+    bracket: Bracket
+    status: Status
+    steps: int
+
+
+@dataclass(frozen=True)
+class Stopping:
+    tol: float
+    budget: Budget
+    max_steps: int | None = None
+    when_exhausted: Status = Status.STALLED
+    proves_at_once: bool = False
+
+    def objection(self, steps: int, flops: float, next_flops: float) -> Status | None:
+        """Why the next step must not be taken, if so. `flops` includes it."""
+        if self.max_steps is not None:
+            spent = steps >= self.max_steps
+        else:  # counted, not timed, so that a run without a time limit always ends at the same place
+            spent = self.budget.deadline == math.inf and flops > _DEFAULT_FLOPS and steps >= _LEAST_DEFAULT_STEPS
+        return self.budget.objection(flops=_STEPS_IN_RESERVE * next_flops) or (Status.EFFORT_LIMIT if spent else None)
+
+
+class _Best:
+    """The proved bracket, and the witnesses that promise more. Proofs cost steps, so they wait until they matter."""
+
+    def __init__(self, bracket: Bracket, prove: Callable[[End, Witness], Bound]) -> None:
+        self.bracket, self.unproved, self._prove = bracket, NOTHING_NEW, prove
+
+    def promised(self) -> tuple[float, float]:
+        return (
+            max(self.bracket.lower.value, self.unproved.lower_value),
+            min(self.bracket.upper.value, self.unproved.upper_value),
+        )
+
+    def settle(self) -> None:
+        waiting, self.unproved = self.unproved, NOTHING_NEW
+        # A gain within the rounding allowance could not be proved.
+        gains = (
+            waiting.lower_value > self.bracket.lower.value * (1 + 1e-14),
+            waiting.upper_value < self.bracket.upper.value * (1 - 1e-14),
+        )
+        for end, estimate, gain in zip(ENDS, (waiting.lower, waiting.upper), gains, strict=True):
+            if estimate and gain:
+                try:
+                    self.bracket = self.bracket.tightened(end, self._prove(end, estimate.witness()))
+                except (CertificateError, np.linalg.LinAlgError):
+                    continue  # a solver's mistake widens the interval, and no more
+
+
+def drive(
+    search: Search,
+    opening: Bracket,
+    prove: Callable[[End, Witness], Bound],
+    stopping: Stopping,
+    report: Callable[[int, float, float], None],
+) -> Outcome:
+    best = _Best(opening, prove)
+    steps, flops = 0, 0.0
+    status = Status.CONVERGED
+    # A method that overflows yields NaN, which never wins; warnings would only alarm.
+    with np.errstate(all="ignore"):
+        try:
+            for steps, step in enumerate(() if opening.closes(stopping.tol) else search):
+                best.unproved = best.unproved.tightened(step.found)
+                lower, upper = best.promised()
+                if stopping.proves_at_once or upper <= lower * (1 + stopping.tol):
+                    best.settle()
+                if best.bracket.closes(stopping.tol):
+                    break
+                report(steps, *best.promised())
+                flops += step.next_flops
+                if objection := stopping.objection(steps, flops, step.next_flops):
+                    status = objection
+                    break
+            else:
+                status = stopping.budget.objection() or stopping.when_exhausted
+        except (ArithmeticError, np.linalg.LinAlgError):
+            status = Status.STALLED
+        except KeyboardInterrupt:
+            if stopping.budget.interruption.is_set():  # the second one
+                raise
+            stopping.budget.interruption.set()
+            status = Status.INTERRUPTED
+        best.settle()
+    return Outcome(best.bracket, Status.CONVERGED if best.bracket.closes(stopping.tol) else status, steps)

@@ -1,0 +1,1 @@
+"""Searches for witnesses of the sign rank."""

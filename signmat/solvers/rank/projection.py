@@ -1,0 +1,70 @@
+"""Random projection of the max-margin factors (Srebro and Shraibman, Lemma 5 and Corollary 4)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from signmat.certificates.checker import Bound, prove
+from signmat.certificates.witnesses import Factors
+from signmat.errors import CertificateError
+from signmat.matrix.storage import Floats, Signs
+from signmat.solvers.budget import Budget
+
+_MOST_DRAWS = 30
+_FLOPS_PER_DIMENSION = 2e9
+# Bisection stops when the two dimensions are this close: chance moves the answer by more.
+_RESOLUTION = 1.02
+
+
+@dataclass(frozen=True)
+class RandomProjection:
+    """The paper's estimate of the sign rank.
+
+    At `guaranteed` = floor(2 mc^2 ln(observed entries)) + 1 dimensions, some Gaussian projection keeps every sign.
+    `least_found` is the least dimension at which a draw did so, or None if none did in the time allowed.
+    """
+
+    guaranteed: int
+    least_found: int | None
+
+
+def random_projection(signs: Signs, margin: Bound, seed: int, budget: Budget) -> tuple[RandomProjection, Bound | None]:
+    """`margin` is mc's upper end. Also returns what the best draw proves for dc."""
+    assert isinstance(margin.witness, Factors)
+    # A sign goes wrong with probability at most exp(-k / (2 mc^2)); the factor covers the rounding of this line.
+    guaranteed = math.floor(2 * margin.value**2 * math.log(np.count_nonzero(signs)) * (1 + 1e-12)) + 1
+    left, right = margin.witness.U, margin.witness.V
+    width = left.shape[1]
+    flops = 2 * width * (signs.size + sum(signs.shape) * min(width, guaranteed))
+    draws = int(np.clip(_FLOPS_PER_DIMENSION / (flops + 50 * signs.size), 1, _MOST_DRAWS))
+    generator = np.random.default_rng(seed)
+
+    def attempt(dimension: int) -> Bound | None:
+        for _ in range(draws):
+            if budget.objection(flops=flops):
+                break
+            projection = _gaussian_projection(width, dimension, generator)
+            try:
+                return prove("dc", "upper", signs, Factors(left @ projection, right @ projection))
+            except CertificateError:
+                continue
+        return None
+
+    fails, works, best = 0, guaranteed, attempt(guaranteed)
+    if best is None:  # the guarantee is a positive chance; twice the dimension makes failure all but impossible
+        fails, works, best = guaranteed, 2 * guaranteed, attempt(2 * guaranteed)
+    while best and works > max(fails + 1, fails * _RESOLUTION):
+        middle = (fails + works) // 2
+        found = attempt(middle)
+        fails, works, best = (fails, middle, found) if found else (middle, works, best)
+    return RandomProjection(guaranteed, works if best else None), best
+
+
+def _gaussian_projection(width: int, dimension: int, generator: np.random.Generator) -> Floats:
+    if dimension <= width:
+        return generator.standard_normal((width, dimension))
+    # The products depend on G only through G G'. Bartlett's triangular factor has the same law, at a fixed cost.
+    triangle = np.tril(generator.standard_normal((width, width)), -1)
+    np.fill_diagonal(triangle, np.sqrt(generator.chisquare(dimension - np.arange(width))))
+    return triangle
