@@ -1,21 +1,80 @@
 """The INPUT of a command, and the options that say how to read it."""
 
 import argparse
+import csv
 import os
 from typing import TYPE_CHECKING
+
+from signmat.errors import InputError
 
 if TYPE_CHECKING:
     from signmat.matrix import SignMatrix
 
+# Each is a keyword of `signmat.read`.
+_READING_OPTIONS = (
+    *("format", "zero", "threshold", "positive", "negative", "unlisted", "diagonal", "drop", "long"),
+    *("variable", "sheet", "duplicates", "header", "labels", "directed"),
+)
+
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", help="a file, or a spec such as hadamard:12")
+    parser.add_argument("input", metavar="INPUT", help="a file, - for standard input, or a spec such as hadamard:12")
+    group = parser.add_argument_group(
+        "reading the file", "Needed only where a file is unclear. A column is a name, or a number from 1."
+    )
+    add = group.add_argument
+    add(
+        "--format",
+        help="table (csv, tsv), long, edges, trec, beir, voteview, signs, xlsx, arff, jsonl, npy, npz, mat, mtx, gml "
+        "or graphml (default: told by the content)",
+    )
+    add("--zero", choices=("negative", "missing"), help="what 0 means (default: -1, or missing if -1 occurs too)")
+    add("--threshold", type=float, metavar="T", help="a value of T or more is +1, a lower one -1")
+    add("--positive", type=_items, action="extend", metavar="VALUES", help="the values that are +1, such as yea,aye")
+    add(
+        "--negative", type=_items, action="extend", metavar="VALUES", help="the values that are -1; the rest is missing"
+    )
+    add(
+        "--unlisted",
+        choices=("negative", "missing"),
+        help="what a pair that is not listed means (default: -1 if only positives are listed, else missing)",
+    )
+    add("--diagonal", choices=("negative", "positive", "missing"), help="set the diagonal of a square matrix")
+    add("--drop", type=_items, action="extend", metavar="COLUMNS", help="columns to leave out, such as 14,18")
+    add("--long", type=_items, metavar="ROW,COLUMN,VALUE", help="the columns of a table with one entry on each line")
+    add("--variable", metavar="NAME", help="the array of a .mat or .npz file, or the edge attribute of a graph")
+    add("--sheet", help="the sheet of a workbook, by name or number")
+    add(
+        "--duplicates",
+        choices=("error", "first", "last"),
+        help="which listing counts when a pair is listed with different signs (default: error)",
+    )
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--labels", metavar="COLUMN", help="the column that labels the rows")
+    add("--no-labels", dest="labels", action="store_const", const=False, help="no column labels the rows")
+    add("--directed", action="store_const", const=True, help="an edge sets only the cell (from, to)")
+    add("--undirected", dest="directed", action="store_const", const=False, help="an edge sets both of its cells")
 
 
 def load_input(arguments: argparse.Namespace) -> "SignMatrix":
     from signmat.constructions.specs import from_spec, looks_like_spec
     from signmat.formats import read
+    from signmat.matrix import SignMatrix
 
-    if not os.path.exists(arguments.input) and looks_like_spec(arguments.input):
-        return from_spec(arguments.input)
-    return read(arguments.input)
+    given = {name: value for name in _READING_OPTIONS if (value := getattr(arguments, name)) is not None}
+    if os.path.exists(arguments.input) or not looks_like_spec(arguments.input):
+        return read(arguments.input, **given)
+    if for_files := [name for name in given if name != "diagonal"]:
+        raise InputError(
+            f"--{for_files[0]} says how to read a file, and there is no file {arguments.input!r}; "
+            "for a spec, leave that option out"
+        )
+    return SignMatrix(from_spec(arguments.input), diagonal=arguments.diagonal)
+
+
+def _items(text: str) -> list[str]:
+    """A list with commas between its items. An item that holds a comma goes in double quotes."""
+    try:
+        return next(csv.reader([text], skipinitialspace=True)) or [""]
+    except csv.Error as error:
+        raise argparse.ArgumentTypeError("write the items on one line, with commas between them") from error

@@ -1,7 +1,14 @@
 """A matrix and how it was read, as the opening lines of every answer."""
 
+from collections.abc import Hashable
+
 from signmat.matrix import SignMatrix
 from signmat.report.text import printable
+
+_CORNER_ROWS = 8
+_CORNER_COLUMNS = 16
+_LINE_WIDTH = 80
+_MARKS = {1: "+", -1: "-", 0: "?"}
 
 
 def describe_matrix(matrix: SignMatrix, name: str) -> str:
@@ -10,3 +17,28 @@ def describe_matrix(matrix: SignMatrix, name: str) -> str:
     lines = [f"{printable(name)}: {rows:,} x {columns:,}; {counts}"]
     lines += [f"  - {printable(convention)}" for convention in matrix.conventions]
     return "\n".join(lines)
+
+
+def describe_corner(matrix: SignMatrix) -> str:
+    """The first rows and columns with their labels, as many as fit a terminal."""
+    signs = matrix._storage.corner(_CORNER_ROWS, _CORNER_COLUMNS)
+    row_names = _names(matrix.row_labels, signs.shape[0], 20)
+    margin = max(map(len, row_names))
+    lines = [f"  {name:<{margin}}" for name in ["", *row_names]]
+    shown = 0
+    for name, column in zip(_names(matrix.column_labels, signs.shape[1], 12), signs.T.tolist(), strict=True):
+        width = len(name) + 2
+        if len(lines[0]) + width > _LINE_WIDTH:
+            break
+        cells = [name, *(_MARKS[sign] for sign in column)]
+        lines = [line + cell.rjust(max(width, 3)) for line, cell in zip(lines, cells, strict=True)]
+        shown += 1
+    part = (
+        "The matrix" if (len(row_names), shown) == matrix.shape else f"Its top left {len(row_names)} x {shown} corner"
+    )
+    return "\n".join([f"{part} (? is missing):" if matrix.missing else f"{part}:", *lines])
+
+
+def _names(labels: tuple[Hashable, ...] | None, count: int, width: int) -> list[str]:
+    names = [printable(label) for label in (labels or range(1, count + 1))[:count]]
+    return [name if len(name) <= width else name[: width - 2] + ".." for name in names]

@@ -1,0 +1,59 @@
+"""`signmat read`: show how a file is understood, and convert it."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING
+
+from signmat.cli.inputs import add_input_arguments, load_input
+from signmat.cli.output import ExitStatus, print_json, print_note
+from signmat.errors import InputError
+
+if TYPE_CHECKING:
+    from signmat.matrix import SignMatrix
+
+SUMMARY = "show how a file is understood, or convert it"
+EXAMPLE = "signmat read ratings.csv --threshold 4 -o liked.mtx"
+
+OUTPUT_HELP = "write the matrix: .csv or .tsv (with labels), .txt (rows of + and -), .npy or .mtx; add .gz to compress"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", help=OUTPUT_HELP)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_output(arguments.output, source=arguments.input)
+    name = "standard input" if arguments.input == "-" else arguments.input
+    return show_and_write(load_input(arguments), name, arguments)
+
+
+def require_output(output: str | None, source: str | None = None) -> None:
+    """Refuse a bad output before the input is read."""
+    from signmat.files import require_writable
+    from signmat.formats.writing import output_format
+
+    if output is None:
+        return
+    output_format(output, None)
+    require_writable(output)
+    if source is not None and os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+        raise InputError(f"{output!r} is the input itself, whose values would be lost; write to another name")
+
+
+def show_and_write(matrix: "SignMatrix", name: str, arguments: argparse.Namespace) -> int:
+    from signmat.analysis.matrix_json import matrix_json
+    from signmat.formats.writing import output_format, write
+    from signmat.report.matrix import describe_corner, describe_matrix
+
+    if arguments.output is not None:
+        write(matrix, arguments.output)
+    if arguments.json:
+        print_json(matrix_json(matrix))
+    else:
+        print(describe_matrix(matrix, name), describe_corner(matrix), sep="\n\n", flush=True)
+    if arguments.output is not None:
+        has_labels = matrix.row_labels is not None or matrix.column_labels is not None
+        labels_lost = has_labels and output_format(arguments.output, None) not in ("csv", "tsv")
+        print_note(f"wrote {arguments.output}" + (", without the labels, which a .csv keeps" if labels_lost else ""))
+    return ExitStatus.ANSWERED

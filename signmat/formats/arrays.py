@@ -1,0 +1,126 @@
+"""Arrays of numbers, dense or sparse, whichever file they came from."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signmat.errors import InputError
+from signmat.formats.grid import position_of
+from signmat.formats.limits import require_shape
+from signmat.formats.listed_cells import Listing, listed_matrix
+from signmat.formats.meaning import Locate, signs_of_numbers
+from signmat.formats.options import Reading, listing, quoted
+from signmat.matrix import SignMatrix
+from signmat.matrix.sources import place
+from signmat.matrix.storage import Dense, Indices
+from signmat.matrix.values import zero_rule
+from signmat.memory import require_memory
+
+SPARSE_OPTIONS = ("drop", "unlisted", "duplicates")
+
+
+def require_matrix_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        way_out = "reshape it to one row or one column" if len(shape) < 2 else "save one slice at a time"
+        raise InputError(f"its array has shape {shape}, and a matrix has two dimensions; {way_out}")
+    if min(shape) < 1:
+        raise InputError(f"its matrix is {shape[0]} x {shape[1]}; give at least one entry")
+    require_shape(*shape)
+
+
+def chosen_variable(shapes: Mapping[str, tuple[int, ...] | None], reading: Reading) -> str:
+    """The name of the array to read. `shapes` has None for a variable that holds no numbers."""
+    wanted = reading.options.variable
+    matrices = [name for name, shape in shapes.items() if shape is not None and len(shape) == 2]
+    known = listing(
+        [f"{quoted(name)} ({' x '.join(map(str, shape)) if shape else 'no matrix'})" for name, shape in shapes.items()],
+        12,
+    )
+    if not shapes:
+        raise InputError("it holds no variable; save a matrix in it")
+    if wanted is None:
+        if len(matrices) != 1 and len(shapes) > 1:
+            raise InputError(f"it holds several variables: {known}; choose one with --variable")
+        wanted = (matrices or list(shapes))[0]
+    elif wanted not in shapes:
+        raise InputError(f"it has no variable {quoted(wanted)}; pass --variable with one of {known}")
+    if shapes[wanted] is None:
+        raise InputError(f"variable {quoted(wanted)} is not an array of numbers; save the matrix as a plain array")
+    others = listing([quoted(name) for name in shapes if name != wanted], 12)
+    reading.note(f"the matrix is variable {quoted(wanted)}" + (f"; left out: {others}" if others else ""))
+    return wanted
+
+
+def dense_matrix(array: NDArray[Any], reading: Reading) -> SignMatrix:
+    require_matrix_shape(array.shape)
+    require_memory((array.itemsize + 6) * array.size, f"taking in a {array.shape[0]:,} x {array.shape[1]:,} array")
+    kept = _kept_columns(array.shape[1], reading)
+    if kept.size < array.shape[1]:
+        array = array[:, kept]
+
+    def locate(index: int) -> str:
+        row, column = divmod(index, kept.size)
+        return place(row, int(kept[column]))
+
+    values = _real(array, locate)
+    signs = signs_of_numbers(values, reading, locate)
+    if values.dtype.kind == "f" and not reading.options.lists_values and np.isnan(values).any():
+        reading.note("NaN is missing")
+    return SignMatrix._of(Dense(np.ascontiguousarray(signs)))
+
+
+def read_scipy_sparse(sparse: Any, reading: Reading) -> SignMatrix:
+    require_matrix_shape(sparse.shape)
+    cells = sparse.tocoo()
+    rows, columns = cells.row.astype(np.intp), cells.col.astype(np.intp)
+    shape = (int(cells.shape[0]), int(cells.shape[1]))
+    return sparse_matrix(Listing(shape, rows, columns, lambda entry: f"stored entry {entry + 1}"), cells.data, reading)
+
+
+def sparse_matrix(cells: Listing, values: NDArray[Any], reading: Reading, declared: int | None = None) -> SignMatrix:
+    """`declared` is the sign that the file itself gives to unlisted cells."""
+    options = reading.options
+    kept = _kept_columns(cells.shape[1], reading)
+    stays = np.flatnonzero(np.isin(cells.columns, kept)) if options.drop else np.arange(values.size)
+
+    def locate(index: int) -> str:
+        entry = int(stays[index])
+        return f"{cells.where(entry)} (row {cells.rows[entry] + 1}, column {cells.columns[entry] + 1})"
+
+    values = _real(values[stays], locate)
+    signs = signs_of_numbers(values, reading, locate)
+    usual = None
+    # What a sparse matrix leaves out is 0, so whatever settles the meaning of 0 settles that too.
+    if options.zero or (not options.maps_values and (values == 0).any()):
+        usual = zero_rule(values, options.zero).sign, "like 0"
+    if declared is not None:
+        usual = declared, "as the file says"
+    remaining = Listing(
+        (cells.shape[0], kept.size),
+        cells.rows[stays],
+        np.searchsorted(kept, cells.columns[stays]),
+        lambda index: cells.where(int(stays[index])),
+    )
+    return listed_matrix(remaining, signs, reading, usual)
+
+
+def _kept_columns(count: int, reading: Reading) -> Indices:
+    dropped = sorted({position_of(column, None, range(1, count + 1), "drop") for column in reading.options.drop or ()})
+    if len(dropped) == count:
+        raise InputError("no column is left for the values; check --drop")
+    if dropped:
+        reading.note(f"left out, as asked: {', '.join(f'column {index + 1}' for index in dropped)}")
+    return np.delete(np.arange(count), dropped)
+
+
+def _real(values: NDArray[Any], locate: Locate) -> NDArray[Any]:
+    if values.dtype.kind == "c":
+        if (imaginary := values.imag != 0).any():
+            index = int(np.argmax(imaginary))
+            raise InputError(f"{locate(index)} is the complex number {values.flat[index]}; save real signs")
+        return values.real
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"its array holds {quoted(values.dtype)}, not numbers; save numbers, with NaN for missing")
+    return values

@@ -1,0 +1,174 @@
+"""Finding the rectangle of data among titles, footnotes, empty rows and a line that states the size."""
+
+import numpy as np
+
+from signmat.errors import InputError
+from signmat.formats.grid import Grid
+from signmat.formats.options import Reading, counted, listing, quoted
+from signmat.formats.records import SEPARATORS, Records
+from signmat.formats.spellings import EMPTY, MISSING, TEXT, Mask
+from signmat.matrix.storage import Indices
+
+
+class _Rows:
+    """What each record looks like, and the width that the table has."""
+
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        starts, kinds = records.starts[:-1], records.vocabulary.kinds
+        self.lengths = np.diff(records.starts)
+        self.filled = self._count(records.codes != EMPTY)
+        self.texts = self._count((kinds == TEXT)[records.codes])
+        self.signs = self._count(records.vocabulary.is_sign[records.codes])
+        self.ends = self.lengths.copy()  # the length without trailing empty cells
+        for row in np.flatnonzero(records.codes[starts + self.lengths - 1] == EMPTY):
+            self.ends[row] = np.flatnonzero(records[row]).max(initial=-1) + 1
+        self.wordy = 2 * self.texts > self.filled
+        # Rows of values have the most say, then rows of words; a lone phrase is most likely a title.
+        say = np.where(self.wordy, np.where(self.filled > 1, 0.4, 0.01), 1.0) * (self.filled > 0)
+        votes = np.bincount(self.lengths, weights=say)
+        self.usual = int(np.flatnonzero(votes == votes.max())[-1])
+        self.width = int(self.ends[self.lengths == self.usual].max())
+        self.fits = (self.lengths >= self.width) & (self.ends <= self.width)
+
+    def _count(self, cells: Mask) -> Indices:
+        return np.add.reduceat(cells, self.records.starts[:-1], dtype=np.int32).astype(np.intp)
+
+    def text(self, row: int) -> str:
+        return " ".join(filter(None, self.records.vocabulary.texts_of(self.records[row][:40])))
+
+    def kind(self, row: int, column: int) -> int:
+        cells = self.records[row]
+        return int(self.records.vocabulary.kinds[cells[column]]) if column < cells.size else MISSING
+
+    def is_prose(self, row: int) -> bool:
+        """Words that do not fill a row of the table."""
+        if self.kind(row, int(np.argmax(self.records[row] != EMPTY))) != TEXT:
+            return False
+        if self.fits[row]:
+            return bool(self.ends[row] < self.width and self.filled[row] == self.texts[row] <= max(1, self.width // 2))
+        return bool(self.wordy[row] or (self.records.separator == " " and self.texts[row] > max(1, self.signs[row])))
+
+    def is_header(self, row: int) -> bool:
+        named = self.wordy[row] and self.filled[row] == self.texts[row]
+        return bool(self.fits[row] and self.width > 1 and (named or self.kind(row, 0) == MISSING != self.signs[row]))
+
+    def apart(self, above: int, below: int) -> bool:
+        return bool(self.records.lines[below] - self.records.lines[above] > 1)
+
+
+def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
+    if not records.codes.any():
+        raise InputError("it holds no data; give a file with at least one entry")
+    rows = _Rows(records)
+    kept = np.flatnonzero(rows.filled)
+    start, stop = _after_titles(rows, kept, reading), _before_footnotes(rows, kept)
+    if start >= stop:
+        start, stop = 0, kept.size
+    skipped, kept = [*kept[:start], *kept[stop:]], kept[start:stop]
+    if _states_size(rows, kept):
+        reading.note(f"{unit} {records.lines[kept[0]]} states the size, which agrees")
+        kept = kept[1:]
+    short_header = _is_short_header(rows, kept, reading)
+    _require_fit(rows, kept[1:] if short_header else kept, unit)
+
+    if records.separator:
+        reading.note(f"cells are separated by {SEPARATORS[records.separator]}")
+    if skipped:
+        shown = listing([f"{unit} {records.lines[row]} ({quoted(rows.text(row))})" for row in skipped], 4)
+        reading.note(f"skipped as a title or a note: {shown}")
+    if records.comments:
+        reading.note(f"skipped {counted(len(records.comments), 'comment line')}")
+    if rows.usual > rows.width:
+        columns = listing(range(rows.width + 1, rows.usual + 1))
+        reading.note(f"left out, being empty: column{'s' * (rows.usual > rows.width + 1)} {columns}")
+
+    windows = np.lib.stride_tricks.sliding_window_view(records.codes, rows.width)
+    cells = windows[records.starts[kept]]
+    if short_header:
+        cells[0] = [EMPTY, *records[kept[0]][: rows.width - 1]]
+    grid = Grid(
+        cells,
+        records.vocabulary,
+        records.lines[kept],
+        np.arange(1, rows.width + 1),
+        True if short_header else reading.options.header,
+        unit,
+        tuple(records.comments.values()),
+        records.lines[(rows.filled == 0) & rows.fits],
+    )
+    margin = range(int(np.argmax(cells.any(axis=0))))
+    grid.note_left_out(margin, reading, "being empty")
+    return grid.without(margin)
+
+
+def _after_titles(rows: _Rows, kept: Indices, reading: Reading) -> int:
+    start = 0
+    while start < kept.size - 1 and _is_title(rows, kept[start:], reading):
+        start += 1
+    if not rows.is_header(kept[start]) and rows.kind(kept[-1], 0) == TEXT:
+        # With no header below it, a label followed by empty cells is a row, if other rows have empty cells too.
+        has_gaps = (rows.filled[kept[start:]] < rows.width).any()
+        while has_gaps and start and rows.fits[kept[start - 1]] and not rows.apart(kept[start - 1], kept[start]):
+            start -= 1
+    return start
+
+
+def _is_title(rows: _Rows, kept: Indices, reading: Reading) -> bool:
+    row, below = kept[:2]
+    above_header = rows.is_header(below) and kept.size > 2 and not rows.is_header(kept[-1])
+    if rows.apart(row, below) and above_header and rows.texts[row] and (rows.wordy[row] or not rows.fits[row]):
+        return True
+    if not rows.is_prose(row) or _is_short_header(rows, kept, reading):
+        return False
+    if rows.filled[row] == 1 or rows.apart(row, below) or above_header or rows.is_prose(below):
+        return True
+    # Right above the data, several cells are a header or a row of the wrong length, unless spaces split a sentence.
+    lists_names = rows.kind(kept[-1], 1) == TEXT
+    return rows.records.separator == " " and not (lists_names and rows.filled[row] <= rows.width + 1)
+
+
+def _before_footnotes(rows: _Rows, kept: Indices) -> int:
+    stop = kept.size
+    while stop > 1 and rows.is_prose(kept[stop - 1]):
+        stop -= 1
+    if stop == kept.size:
+        return stop
+    # A name alone at the end is a row that was cut off, unless the rows hold no names or a gap sets it apart.
+    is_sentence = not rows.texts[kept[stop - 1]] and " " in rows.text(kept[stop])
+    has_gaps = rows.fits[kept[stop]] and (rows.filled[kept[1:stop]] < rows.width).any()
+    is_set_apart = rows.apart(kept[stop - 1], kept[stop]) and (" " in rows.text(kept[stop]) or not has_gaps)
+    return stop if is_sentence or is_set_apart else kept.size
+
+
+def _states_size(rows: _Rows, kept: Indices) -> bool:
+    if kept.size < 3 or rows.fits[kept[0]] or rows.texts[kept[0]] or rows.ends[kept[0]] > 2:
+        return False
+    stated = rows.records.vocabulary.numbers[rows.records[kept[0]][: rows.ends[kept[0]]]]
+    return bool(stated[0] == kept.size - 1 and stated[-1] == rows.width)
+
+
+def _is_short_header(rows: _Rows, kept: Indices, reading: Reading) -> bool:
+    """R's write.table leaves the corner cell out, so its header is one cell shorter than the rows."""
+    if kept.size < 2 or reading.options.header is False:
+        return False
+    row, below, last = kept[0], kept[1], kept[-1]
+    if not rows.lengths[row] == rows.filled[row] == rows.width - 1 or not rows.fits[below] or rows.is_header(below):
+        return False
+    if reading.options.header:
+        return True
+    is_labelled = not rows.records.vocabulary.is_sign[rows.records[last][0]] and rows.kind(last, 1) != TEXT
+    return bool(is_labelled and rows.texts[row] == rows.filled[row] and rows.width > 2 and not rows.apart(row, below))
+
+
+def _require_fit(rows: _Rows, kept: Indices, unit: str) -> None:
+    misfits = kept[~rows.fits[kept]]
+    if not misfits.size:
+        return
+    row, lines = misfits[0], rows.records.lines
+    model = np.flatnonzero((rows.lengths == rows.usual) & (rows.filled > 0))[-1]
+    raise InputError(
+        f"{unit} {lines[row]} ({quoted(rows.text(row))}) has {counted(rows.lengths[row], 'cell')} and {unit} "
+        f"{lines[model]} has {rows.usual}; write NA for a missing entry, quote a name that holds the separator, "
+        "or begin a title with '# '"
+    )

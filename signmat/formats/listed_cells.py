@@ -1,0 +1,121 @@
+"""Files that list cells one by one: naming rows and columns, cells listed twice, and cells not listed."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import numpy as np
+
+from signmat.errors import InputError
+from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.spellings import Codes, Vocabulary
+from signmat.matrix import SignMatrix
+from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Indices, Listed, Signs
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The cell of each entry of a file, in the file's order. `where` words the place of an entry."""
+
+    shape: tuple[int, int]
+    rows: Indices
+    columns: Indices
+    where: Callable[[int], str]
+    row_labels: tuple[str, ...] | None = None
+    column_labels: tuple[str, ...] | None = None
+
+    @property
+    def keys(self) -> Indices:
+        return self.rows * self.shape[1] + self.columns
+
+    def cell(self, entry: int) -> str:
+        row, column = int(self.rows[entry]), int(self.columns[entry])
+        if self.row_labels is None or self.column_labels is None:
+            return f"({row + 1}, {column + 1})"
+        return f"({quoted(self.row_labels[row])}, {quoted(self.column_labels[column])})"
+
+
+def numbered_names(codes: Codes, vocabulary: Vocabulary) -> tuple[tuple[str, ...], Indices]:
+    """The distinct names in sorted order, and the position of each cell's name among them."""
+    used = vocabulary.used_in(codes)
+    names = vocabulary.texts_of(used)
+    if vocabulary.is_whole[used].all():
+        names = [_plain_integer(name) for name in names]
+    labels = sorted_names(set(names))
+    position = {name: index for index, name in enumerate(labels)}
+    position_of_code = np.zeros(len(vocabulary.texts), dtype=np.intp)
+    position_of_code[used] = [position[name] for name in names]
+    return labels, position_of_code[codes]
+
+
+def _plain_integer(name: str) -> str:
+    """7.0 and 7e0 are the id 7 after a pass through floats. 007 and 7.00 may be names of their own."""
+    if re.fullmatch(r"\+?[0-9]+(\.0)?|[0-9](\.[0-9]+)?[eE]\+[0-9]{2}", name) and not name.isdigit():
+        return str(int(Decimal(name)))
+    return name
+
+
+def sorted_names(names: set[str] | Sequence[str]) -> tuple[str, ...]:
+    """Sorted with numbers in their natural order, q2 before q10, so that the order of the lines does not matter."""
+
+    def key(name: str) -> tuple[str, str]:
+        return re.sub(r"[0-9]+", lambda digits: digits[0].rjust(24, "0"), name), name
+
+    if all(name.isascii() and name.isdigit() for name in names):
+        return tuple(sorted(sorted(names), key=len))
+    return tuple(sorted(names, key=key))
+
+
+def listed_matrix(
+    cells: Listing, signs: Signs, reading: Reading, usual: tuple[int, str] | None = None, *, mirrored: bool = False
+) -> SignMatrix:
+    """`usual` is the format's own sign for unlisted cells, with the reason. With `mirrored`, (a, b) sets (b, a) too."""
+    if mirrored:
+        cells = replace(
+            cells, rows=np.minimum(cells.rows, cells.columns), columns=np.maximum(cells.rows, cells.columns)
+        )
+    chosen = _one_entry_for_each_cell(cells, signs, reading)
+    rows, columns, signs = cells.rows[chosen], cells.columns[chosen], signs[chosen]
+    if mirrored:
+        off = rows != columns
+        rows, columns = np.concatenate([rows, columns[off]]), np.concatenate([columns, rows[off]])
+        signs = np.concatenate([signs, signs[off]])
+    background, reason = _unlisted(signs, reading, usual)
+    if signs.size < cells.shape[0] * cells.shape[1]:
+        reading.note(f"a pair that is not listed is {SIGN_WORDS[background]}, {reason}")
+    return SignMatrix._of(Listed(cells.shape, rows, columns, signs, background), cells.row_labels, cells.column_labels)
+
+
+def _unlisted(signs: Signs, reading: Reading, usual: tuple[int, str] | None) -> tuple[int, str]:
+    if reading.options.unlisted:
+        return SIGN_NAMED[reading.options.unlisted], "as asked"
+    if usual is not None:
+        sign, reason = usual
+    elif (signs == 1).all():
+        sign, reason = -1, "because only positives are listed"
+    else:
+        both = (signs == 1).any() and (signs == -1).any()
+        sign, reason = 0, "because both signs are listed" if both else "because not only positives are listed"
+    return sign, f"{reason} (the unlisted option overrides this)"
+
+
+def _one_entry_for_each_cell(cells: Listing, signs: Signs, reading: Reading) -> Indices:
+    keys = cells.keys
+    order = np.argsort(keys, kind="stable")
+    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+    clashes = repeats[signs[order[repeats]] != signs[order[repeats + 1]]]
+    rule = reading.options.duplicates
+    if clashes.size and rule is None:
+        clash = clashes[np.argmin(order[clashes + 1])]
+        earlier, later = int(order[clash]), int(order[clash + 1])
+        raise InputError(
+            f"the pair {cells.cell(later)} is {SIGN_WORDS[signs[earlier]]} on {cells.where(earlier)} and "
+            f"{SIGN_WORDS[signs[later]]} on {cells.where(later)}; pass --duplicates first or last, or correct one"
+        )
+    if clashes.size:
+        count = np.unique(keys[order[clashes]]).size
+        reading.note(f"the {rule} listing wins, as asked, for {counted(count, 'pair')} listed with different signs")
+    if agreeing := repeats.size - clashes.size:
+        reading.note(f"{counted(agreeing, 'repeat')} of a pair with the same sign changed nothing")
+    return np.delete(order, repeats if rule == "last" else repeats + 1)

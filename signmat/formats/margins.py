@@ -1,0 +1,179 @@
+"""Whether a table's first row is a header, and which column labels its rows.
+
+Names are recognised only on clear evidence. A row or column that is part values and part something else stays
+data, so that a stray value in it is reported and not taken for a name.
+"""
+
+import re
+from enum import Enum, auto
+
+import numpy as np
+
+from signmat.errors import InputError
+from signmat.formats.grid import Grid
+from signmat.formats.meaning import listed_in
+from signmat.formats.options import Options, listing, quoted
+from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes, Vocabulary
+
+_ID_WORDS = "id|index|name|row|nr|user|person|subject|student|respondent|participant"
+_NAMES_AN_ID = re.compile(rf"(?i:#|unnamed: 0|(.*[\W_])?({_ID_WORDS}))|.*[a-z]I[dD]")
+
+
+class _Verdict(Enum):
+    NAMES = auto()
+    VALUES = auto()
+    UNCLEAR = auto()
+
+
+def settle_margins(grid: Grid, options: Options, labels: int | None) -> tuple[Grid, int | None]:
+    """The grid with its header settled, and the index of the label column. `labels` is the one the caller named."""
+    may_find_labels = options.labels is None and grid.width > 1
+    if grid.has_header is None:
+        grid = grid.headed(_has_header(grid, options, labels, may_find_labels))
+    else:
+        grid = grid.headed(grid.has_header)
+    return grid, (_label_column(grid, options) if may_find_labels else labels)
+
+
+def _has_header(grid: Grid, options: Options, labels: int | None, may_find_labels: bool) -> bool:
+    cells, vocabulary = grid.cells, grid.vocabulary
+    if len(cells) == 1:
+        return False
+    verdict_below = _Verdict.VALUES
+    if may_find_labels:
+        # Judged without the first row, and without the columns that may be text, whose role is still open.
+        verdict_below = _judge(cells[1:, 0], cells[1:, 1:], vocabulary, options)
+        if verdict_below is not _Verdict.VALUES or vocabulary.kinds[cells[1:, 0]].min() == TEXT:
+            labels = 0
+        elif _judge(cells[1:, -1], cells[1:, :-1], vocabulary, options, by_text_only=True) is _Verdict.NAMES:
+            labels = grid.width - 1
+    values = cells if labels is None else np.delete(cells, labels, axis=1)
+    if not values.size:
+        return False
+    corner = vocabulary.texts[cells[0, labels or 0]]
+    verdict = _judge(values[0], values[1:], vocabulary, options)
+    if verdict is not _Verdict.NAMES and (not corner or _NAMES_AN_ID.fullmatch(corner)) and grid.width > 1:
+        verdict = _judge_beside_corner(grid, labels, verdict)
+    if verdict is _Verdict.UNCLEAR:
+        raise InputError(
+            f"{grid.unit} {grid.lines[0]} ({_glimpse(cells[0], vocabulary)}) may be a header or data; "
+            "pass --header or --no-header"
+        )
+    return verdict is _Verdict.NAMES
+
+
+def _judge_beside_corner(grid: Grid, labels: int | None, verdict: _Verdict) -> _Verdict:
+    """An empty corner, or one that says "id", is how R and pandas mark a header, even one of numbers."""
+    cells, vocabulary = grid.cells, grid.vocabulary
+    top, side = np.delete(cells[0], labels or 0), cells[1:, labels or 0]
+    if not (_all_distinct(top) and (top != EMPTY).all()):
+        return verdict
+    side_names_rows = (vocabulary.kinds[side] == TEXT).any() or (_all_distinct(side) and (side != EMPTY).all())
+    if not side_names_rows:
+        return verdict
+    if vocabulary.kinds[cells[0, labels or 0]] == TEXT and vocabulary.is_sign[top].all():
+        return _Verdict.UNCLEAR  # a row may be called "name"
+    counting = [_counts_up(line, vocabulary) for line in (top, side)]
+    is_value = vocabulary.is_sign | (vocabulary.kinds == MISSING)
+    if is_value[top].all() and is_value[side].all():
+        return _Verdict.UNCLEAR if all(counting) else verdict
+    if all(counting) or (vocabulary.kinds[side] == TEXT).all() or is_value[cells[1:, 1:]].all():
+        return _Verdict.NAMES if labels is not None or any(counting) else _Verdict.UNCLEAR
+    return _Verdict.UNCLEAR
+
+
+def _label_column(grid: Grid, options: Options) -> int | None:
+    body, vocabulary = grid.body, grid.vocabulary
+    first = body[:, 0]
+    if grid.has_header:
+        corner = grid.first_row[0]
+        if not corner and (_all_distinct(first) or not vocabulary.is_sign[first].any()):
+            return 0
+        if _NAMES_AN_ID.fullmatch(corner) and _all_distinct(first):
+            return 0
+    verdict = _judge(first, body[:, 1:], vocabulary, options)
+    if verdict is _Verdict.VALUES and grid.has_header:
+        unnamed = not grid.first_row[0]
+        repeats_ids = options.maps_values and _NAMES_AN_ID.fullmatch(grid.first_row[0])
+        verdict = _Verdict.UNCLEAR if unnamed or repeats_ids else verdict
+    if verdict is _Verdict.UNCLEAR:
+        raise InputError(
+            f"{grid.column(0)} ({_glimpse(first, vocabulary)}) may hold row labels or data; "
+            f"pass --labels {grid.columns[0]} or --no-labels"
+        )
+    if verdict is _Verdict.NAMES:
+        return 0
+    last = _judge(body[:, -1], body[:, :-1], vocabulary, options, by_text_only=True)
+    return grid.width - 1 if last is _Verdict.NAMES and len(body) > 1 else None
+
+
+def _judge(line: Codes, rest: Codes, vocabulary: Vocabulary, options: Options, by_text_only: bool = False) -> _Verdict:
+    """Whether a row or column holds names, given the cells that it would name."""
+    used = vocabulary.used_in(rest)
+    kinds = vocabulary.kinds[line]
+    is_text = kinds == TEXT
+    if options.lists_values:
+        # Any text may be a value now, so text is a name only if the caller did not list it and it occurs nowhere else.
+        own = Vocabulary(vocabulary.texts_of(line), kinds, vocabulary.numbers[line])
+        if (listed_in(own, options.positive) | listed_in(own, options.negative))[is_text].any():
+            return _Verdict.VALUES
+    if is_text.any():
+        return _judge_text(line, used, vocabulary, options)
+    if by_text_only or not used.size:
+        return _Verdict.VALUES
+    if (kinds == WORD).all():
+        # Names such as "y" and "n" beside numbers.
+        alone = _all_distinct(line) and WORD not in vocabulary.kinds[used] and NUMBER in vocabulary.kinds[used]
+        return _Verdict.UNCLEAR if alone else _Verdict.VALUES
+    return _judge_numbers(line, used, vocabulary, options)
+
+
+def _judge_text(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: Options) -> _Verdict:
+    kinds = vocabulary.kinds[line]
+    texts = line[kinds == TEXT]
+    if 2 * np.isin(texts, used).sum() > texts.size:
+        return _Verdict.VALUES
+    # "y" is a name like any other beside numbers, and so is "NA" among enough real names.
+    could_be_value = np.isin(kinds, vocabulary.kinds[used]) & (kinds != TEXT) & (kinds != MISSING)
+    if not options.maps_values:
+        could_be_value &= vocabulary.is_sign[line]
+    if could_be_value.any():
+        if _all_distinct(line[could_be_value]) and 4 * could_be_value.sum() <= line.size and np.unique(texts).size > 2:
+            return _Verdict.NAMES
+        return _Verdict.UNCLEAR if options.maps_values and 2 * texts.size >= line.size else _Verdict.VALUES
+    gaps = np.count_nonzero(kinds == MISSING)
+    if texts.size > gaps or ((line[1:] != EMPTY).all() and _all_distinct(line)):
+        return _Verdict.NAMES
+    return _Verdict.UNCLEAR if options.lists_values else _Verdict.VALUES
+
+
+def _judge_numbers(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: Options) -> _Verdict:
+    if line.size < 2 or not vocabulary.is_whole[line].all() or not _all_distinct(line):
+        return _Verdict.VALUES
+    numbers, others = vocabulary.numbers[line], vocabulary.numbers[used]
+    others = others[~np.isnan(others)]
+    strangers = np.count_nonzero(~vocabulary.is_sign[line])
+    if not strangers:
+        return _Verdict.VALUES
+    counts_up = _counts_up(line, vocabulary)
+    if not options.maps_values:
+        # A single number that is no sign may be a stray value, and the error about it offers both readings.
+        return _Verdict.NAMES if counts_up and strangers > 1 and np.isin(others, (-1, 0, 1)).all() else _Verdict.VALUES
+    unlike_others = line.size > 2 and 2 * np.count_nonzero(numbers > others.max(initial=-np.inf)) > line.size
+    all_larger = line.size == 2 and numbers.min() > 10 * max(others.max(initial=1), 1)
+    ascending = line.size > 4 and (np.diff(numbers) > 0).all()
+    suspect = (counts_up and line.size > 2) or ascending or unlike_others or all_larger
+    return _Verdict.UNCLEAR if suspect else _Verdict.VALUES
+
+
+def _all_distinct(line: Codes) -> bool:
+    return np.unique(line).size == line.size
+
+
+def _counts_up(line: Codes, vocabulary: Vocabulary) -> bool:
+    numbers = vocabulary.numbers[line]
+    return bool(vocabulary.is_whole[line].all() and numbers[0] >= 0 and (np.diff(numbers) == 1).all())
+
+
+def _glimpse(line: Codes, vocabulary: Vocabulary) -> str:
+    return listing([quoted(text, 16) for text in vocabulary.texts_of(line[:4])]) + (", ..." if line.size > 4 else "")

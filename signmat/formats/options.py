@@ -1,0 +1,138 @@
+"""What the caller said about a file, and the record of what reading it decided."""
+
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self
+
+from signmat.errors import InputError, require_choice
+
+LAYOUTS = ("table", "long", "edges", "trec", "beir", "voteview")
+FORMATS = (*LAYOUTS, "csv", "tsv", "signs", "xlsx", "arff", "jsonl", "npy", "npz", "mat", "mtx", "gml", "graphml")
+
+_CHOICES = {
+    "format": FORMATS,
+    "zero": ("negative", "missing"),
+    "unlisted": ("negative", "missing"),
+    "diagonal": ("negative", "positive", "missing"),
+    "duplicates": ("error", "first", "last"),
+}
+_FOR_EVERY_FILE = ("format", "zero", "threshold", "positive", "negative", "diagonal")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `read`, checked. None means that the caller said nothing."""
+
+    format: str | None = None
+    zero: str | None = None
+    threshold: float | None = None
+    positive: tuple[str, ...] | None = None
+    negative: tuple[str, ...] | None = None
+    unlisted: str | None = None
+    diagonal: Literal["negative", "positive", "missing"] | None = None
+    drop: tuple[str | int, ...] | None = None
+    long: tuple[str | int, ...] | None = None
+    variable: str | None = None
+    sheet: str | int | None = None
+    duplicates: str | None = None
+    header: bool | None = None
+    labels: str | int | Literal[False] | None = None
+    directed: bool | None = None
+
+    @classmethod
+    def checked(cls, **given: Any) -> Self:
+        given = {name: value for name, value in given.items() if value is not None}
+        for name, value in given.items():
+            if name in _CHOICES:
+                require_choice(name, value, _CHOICES[name])
+            elif name in ("header", "directed") and not isinstance(value, bool):
+                raise InputError(f"{name} is {value!r}; give True or False")
+            elif name == "threshold":
+                given[name] = _finite(value)
+            elif name in ("positive", "negative"):
+                given[name] = tuple(str(item).strip() for item in _items(value)) or None
+            elif name in ("drop", "long"):
+                given[name] = tuple(_name_or_number(name, item) for item in _items(value)) or None
+            elif name == "sheet" or (name == "labels" and value is not False):
+                given[name] = _name_or_number(name, value)
+            elif name == "variable" and not isinstance(value, str):
+                raise InputError(f"variable is {value!r}; give its name")
+        if given.get("duplicates") == "error":
+            del given["duplicates"]
+        options = cls(**given)
+        if options.threshold is not None and options.lists_values:
+            raise InputError("--threshold and --positive/--negative both say which values are +1; keep one")
+        if options.long is not None and len(options.long) not in (2, 3):
+            raise InputError("--long takes ROW,COLUMN,VALUE, or ROW,COLUMN when every listed pair is +1")
+        return options
+
+    @property
+    def lists_values(self) -> bool:
+        return self.positive is not None or self.negative is not None
+
+    @property
+    def maps_values(self) -> bool:
+        """Whether the caller said how values become signs, so that they need not be signs already."""
+        return self.threshold is not None or self.lists_values
+
+
+@dataclass
+class Reading:
+    """One file being read: its name, the options, and the conventions applied so far."""
+
+    name: str
+    options: Options
+    conventions: list[str] = field(default_factory=list)
+    _honoured: set[str] = field(default_factory=lambda: set(_FOR_EVERY_FILE))
+
+    def note(self, convention: str) -> None:
+        self.conventions.append(convention)
+
+    def honour(self, *options: str) -> None:
+        self._honoured.update(options)
+
+    def read_as(self, kind: str, *options: str) -> None:
+        """Say what the file is. An option that means nothing for it is refused, since the caller expects an effect."""
+        self.honour(*options)
+        for option in fields(self.options):
+            if getattr(self.options, option.name) is not None and option.name not in self._honoured:
+                raise InputError(
+                    f"it is read as {kind}, where --{option.name} has no meaning; "
+                    "leave that option out, or say what the file is with --format"
+                )
+        self.conventions.insert(0, f"read as {kind}")
+
+
+def quoted(text: object, width: int = 40) -> str:
+    """A user's text for a message: in quotes, on one line, and short."""
+    whole = str(text)
+    return repr(whole if len(whole) <= width else whole[: width - 3] + "...")
+
+
+def listing(items: Sequence[object], most: int = 6) -> str:
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+
+
+def _finite(threshold: Any) -> float:
+    if isinstance(threshold, bool) or not isinstance(threshold, numbers.Real) or not math.isfinite(threshold):
+        raise InputError(f"threshold is {threshold!r}; give a finite number")
+    return float(threshold)
+
+
+def _name_or_number(option: str, value: Any) -> str | int:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < 1:
+        raise InputError(f"{option} has {value!r}; give a name, or a number from 1")
+    return int(value)

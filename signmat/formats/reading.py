@@ -1,0 +1,101 @@
+"""`read`: from a file of any format to a sign matrix."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal
+
+from signmat.errors import InputError, TooLargeError
+from signmat.files import PathLike
+from signmat.formats.detection import read_content
+from signmat.formats.options import Options, Reading
+from signmat.formats.source import load_bytes
+from signmat.matrix import SignMatrix
+
+
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    zero: Literal["negative", "missing"] | None = None,
+    threshold: float | None = None,
+    positive: str | float | Iterable[str | float] | None = None,
+    negative: str | float | Iterable[str | float] | None = None,
+    unlisted: Literal["negative", "missing"] | None = None,
+    diagonal: Literal["negative", "positive", "missing"] | None = None,
+    drop: str | int | Iterable[str | int] | None = None,
+    long: Iterable[str | int] | None = None,
+    variable: str | None = None,
+    sheet: str | int | None = None,
+    duplicates: Literal["error", "first", "last"] = "error",
+    header: bool | None = None,
+    labels: str | int | Literal[False] | None = None,
+    directed: bool | None = None,
+) -> SignMatrix:
+    """Read a sign matrix from a file, whose format is told by its content.
+
+    Every choice made on the way is in the result's `conventions`. Where the meaning is not clear, `InputError` names
+    the place and the option that settles it; `--threshold` in a message is the keyword `threshold` here. Columns are
+    given by name, or by number from 1. Labels are always text.
+
+    Parameters
+    ----------
+    path
+        The file, possibly compressed, or "-" for standard input.
+    format
+        `table` (or `csv`, `tsv`), `long`, `edges`, `trec`, `beir`, `voteview`, `signs`, `xlsx`, `arff`, `jsonl`,
+        `npy`, `npz`, `mat`, `mtx`, `gml` or `graphml`.
+    zero
+        What 0 stands for. By default -1, or missing if -1 occurs too.
+    threshold
+        A value of this or more is +1, and a lower one is -1.
+    positive, negative
+        The values that are +1 and -1. All others are missing.
+    unlisted
+        What a pair that the file does not list is. By default -1 if only positives are listed, and else missing.
+    diagonal
+        Sets the whole diagonal of a square matrix.
+    drop
+        Columns to leave out.
+    long
+        The columns of a long table that hold the row, the column and the value. Without a value, every pair is +1.
+    variable
+        The array of a MATLAB or .npz file, or the edge attribute of a GML or GraphML file.
+    sheet
+        The sheet of a workbook.
+    duplicates
+        Which listing counts when a pair is listed with different signs.
+    header
+        Whether the first row names the columns.
+    labels
+        The column that labels the rows, or False for none.
+    directed
+        Whether a graph's edges run one way, from row to column.
+    """
+    if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)):
+        raise InputError(f"{path!r:.60} is not a path; name a file, or pass data in memory to SignMatrix")
+    options = Options.checked(
+        format=format,
+        zero=zero,
+        threshold=threshold,
+        positive=positive,
+        negative=negative,
+        unlisted=unlisted,
+        diagonal=diagonal,
+        drop=drop,
+        long=long,
+        variable=variable,
+        sheet=sheet,
+        duplicates=duplicates,
+        header=header,
+        labels=labels,
+        directed=directed,
+    )
+    reading = Reading(os.path.basename(name).lower(), options)
+    try:
+        bare = read_content(load_bytes(name, reading), reading)
+        matrix = SignMatrix._of(bare._storage, bare.row_labels, bare.column_labels, reading.conventions)
+        return matrix if diagonal is None else SignMatrix(matrix, diagonal=diagonal)
+    except (InputError, TooLargeError) as error:
+        shown = "standard input" if name == "-" else name if name.isprintable() and name else repr(name)
+        kind = TooLargeError if isinstance(error, TooLargeError) else InputError
+        raise kind(f"{shown}: {error}") from error.__cause__

@@ -1,0 +1,190 @@
+"""Lines of delimited text, split into cells."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self
+
+import numpy as np
+
+from signmat.errors import InputError
+from signmat.formats.spellings import TEXT, Coder, Codes, Vocabulary, classified
+from signmat.matrix.storage import Indices
+
+# In order of preference. A comma comes late, since it also serves as a decimal mark and inside names.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+
+# Spreadsheets write errors such as #N/A and #DIV/0! as cells, which are data.
+_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|//)")
+_SAMPLED_RECORDS = 60
+_SAMPLED_CELLS = 200
+
+
+@dataclass(frozen=True)
+class Records:
+    """Rows of cells, not yet known to be of one length. Row i is `codes[starts[i]:starts[i + 1]]`."""
+
+    codes: Codes
+    starts: Indices
+    lines: Indices
+    vocabulary: Vocabulary
+    separator: str | None = None
+    comments: dict[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        rows: Iterable[tuple[int, list[str]]],
+        separator: str | None = None,
+        comments: dict[int, str] | None = None,
+    ) -> Self:
+        """From pairs of a line number and at least one cell."""
+        coder, codes, starts, lines = Coder(), array("i"), array("q", [0]), array("q")
+        for line, cells in rows:
+            codes.extend(map(coder.__getitem__, cells))
+            starts.append(len(codes))
+            lines.append(line)
+        return cls(
+            np.asarray(codes, dtype=np.int32),
+            np.asarray(starts, dtype=np.intp),
+            np.asarray(lines, dtype=np.intp),
+            Vocabulary.of(coder.texts),
+            separator,
+            comments or {},
+        )
+
+    def __len__(self) -> int:
+        return self.lines.size
+
+    def __getitem__(self, row: int) -> Codes:
+        return self.codes[self.starts[row] : self.starts[row + 1]]
+
+
+def is_comment(line: str) -> bool:
+    return _COMMENT.match(line) is not None
+
+
+def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
+    """`marks_are_labels` lets a row's label begin with # or %."""
+    separator = _separator(lines)
+    model = _last_row(lines, separator)
+    comments, data_lines = {}, set()
+    first = next((number for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)), 0)
+    for number, line in enumerate(lines, 1):
+        if not is_comment(line):
+            continue
+        cells = _cells_of_marked_row(line, separator, len(model))
+        like_data = bool(cells) and _text_pattern(cells[1:]) == _text_pattern(model[1:])
+        is_header = bool(cells) and number == first - 1 and separator != " " and not like_data
+        if is_header or (like_data and (marks_are_labels or cells[0] == "#")):
+            data_lines.add(number)
+        elif like_data:
+            comments[number] = line
+            _refuse_if_outside_quotes(lines, separator, number)
+        else:
+            comments[number] = line
+    return Records.of(_rows(lines, separator, data_lines), separator, comments)
+
+
+def _refuse_if_outside_quotes(lines: list[str], separator: str | None, marked: int) -> None:
+    if any(number == marked for number, _ in _rows(lines, separator, {marked})):
+        raise InputError(
+            f"line {marked} begins like a comment but has the shape of a row; for a row, quote its first cell or "
+            "pass --labels 1, and for a comment, put a space after the mark"
+        )
+
+
+def _cells_of_marked_row(line: str, separator: str | None, width: int) -> list[str]:
+    """The cells of a comment line that could as well be a row, as in `#python,1,0`; otherwise none."""
+    if separator is None or re.match(r"\s*(?:[#%]+|//)(?: |$)", line) or (separator == " " and line[1:2] == "\t"):
+        return []
+    try:
+        cells = next(_rows([line], separator, {1}))[1]
+    except InputError:
+        return []
+    return cells if len(cells) == width else []
+
+
+def _text_pattern(cells: list[str]) -> list[bool]:
+    return [classified(cell.strip())[0] == TEXT for cell in cells[:_SAMPLED_CELLS]]
+
+
+def _sample(lines: list[str], separator: str | None) -> list[list[str]]:
+    rows = []
+    try:
+        for _, cells in islice(_rows(lines, separator, set()), _SAMPLED_RECORDS):
+            rows.append(cells)
+    except InputError:  # quotes that do not fit this separator; the full pass reports them if it is chosen
+        pass
+    return rows
+
+
+def _last_row(lines: list[str], separator: str | None) -> list[str]:
+    return next((cells for cells in reversed(_sample(lines, separator)) if len(cells) > 1), [])
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The separator that splits the most lines and leaves the fewest cells that are no values. None for one column."""
+    one_column = [cells[0].strip() for cells in _sample(lines, None)]
+    # A decimal comma in a single column cannot be told from two columns, and is read as two.
+    lone_values = sum(classified(cell)[0] != TEXT and "," not in cell for cell in one_column)
+    best, best_score = None, (0.0, 0)
+    samples = {separator: _sample(lines, separator) for separator in SEPARATORS}
+    for separator, rows in samples.items():
+        split = [cells for cells in rows if len(cells) > 1]
+        if not split or len(split) < lone_values:
+            continue
+        texts = sum(sum(_text_pattern(cells)) for cells in rows)
+        with_values = sum(not all(_text_pattern(cells)) for cells in split)
+        # Titles split at spaces and commas too, so rows that yield values count for more.
+        reach = max(with_values, len(split) / 2) / len(one_column or rows)
+        if separator == " " and lone_values and not with_values:
+            continue
+        if best is None or reach > 1.5 * best_score[0] or (reach >= best_score[0] / 1.5 and texts < best_score[1]):
+            if best is not None and separator == " " and _sees_only_titles(split, samples[best]):
+                continue
+            best, best_score = separator, (reach, texts)
+    return best
+
+
+def _sees_only_titles(split_at_spaces: list[list[str]], rival: list[list[str]]) -> bool:
+    return len(rival[-1]) > 1 and len(split_at_spaces) < len(rival) and len(split_at_spaces[-1]) != len(rival[-1])
+
+
+def _rows(lines: list[str], separator: str | None, data_lines: set[int]) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the number of its first line. Blank lines are skipped, and comments not in `data_lines`."""
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if not line.strip(" ") or (is_comment(line) and number not in data_lines):
+            continue
+        if separator is None:
+            text = line.strip()
+            yield number, [text[1:-1] if text.count('"') == 2 and text[0] == text[-1] == '"' else text]
+        elif '"' in line:
+            yield number, _quoted_cells(line, numbered, separator, number)
+        else:
+            yield number, (line.split() or [""]) if separator == " " else line.split(separator)
+
+
+def _quoted_cells(line: str, rest: Iterator[tuple[int, str]], separator: str, number: int) -> list[str]:
+    def pieces() -> Iterator[str]:
+        """The reader asks for a further line only while a quote is open."""
+        yield tidied(line)
+        for _, following in rest:
+            yield tidied(following)
+
+    def tidied(text: str) -> str:
+        if separator == " ":
+            return text.replace("\t", " ").strip() + "\n"
+        return re.sub(rf'" +(?={re.escape(separator)}|$)', '"', text) + "\n"
+
+    try:
+        return next(csv.reader(pieces(), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"line {number} has a quote that does not enclose a whole cell ({error}); "
+            "close it, and double any quote inside a cell"
+        ) from error

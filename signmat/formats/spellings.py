@@ -1,0 +1,104 @@
+"""How people spell numbers, signs and missing values.
+
+A file's cells are held as codes into its vocabulary, so each distinct text is judged once however often it occurs.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signmat.matrix.storage import Floats, Indices
+
+Codes: TypeAlias = NDArray[np.int32]
+Mask: TypeAlias = NDArray[np.bool_]
+
+EMPTY = 0  # the code of the empty cell
+MISSING, NUMBER, WORD, TEXT = range(4)  # the kinds of cell
+
+DASHES = "-\u2212\u2010\u2011\u2012\u2013\u2014\uff0d"
+_MISSING_WORDS = frozenset(("", "?", ".", "na", "n/a", "#n/a", "n.a.", "<na>", "nan", "-nan", "null", "none"))
+_SIGN_WORDS = {
+    **dict.fromkeys(("+", "y", "yes", "yea", "t", "true"), 1.0),
+    **dict.fromkeys((*DASHES, "n", "no", "nay", "f", "false"), -1.0),
+}
+_NUMBER = re.compile(rf"([+{re.escape(DASHES)}]?)((?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d+)?)", re.ASCII)
+_GROUPED = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")
+_INVISIBLE = "\u200b\ufeff"
+
+
+def classified(text: str) -> tuple[int, float]:
+    """The kind of a cell, and its number: NaN if it has none, and +1 or -1 for a word such as yes."""
+    if match := _NUMBER.fullmatch(text):
+        number = float(match[2].replace(",", "."))
+        return NUMBER, (number if match[1] in "+" else -number)
+    folded = text.casefold()
+    if folded in _SIGN_WORDS:
+        return WORD, _SIGN_WORDS[folded]
+    return (MISSING if folded in _MISSING_WORDS else TEXT), math.nan
+
+
+class Coder(dict[str, int]):
+    """Gives each distinct cell a code on first sight. Space around a cell does not count."""
+
+    def __init__(self) -> None:
+        super().__init__({"": EMPTY})
+        self.texts = [""]
+
+    def __missing__(self, cell: str) -> int:
+        text = cell.strip().strip(_INVISIBLE)
+        if text == cell:
+            code = len(self.texts)
+            self.texts.append(text)
+        else:
+            code = self[text.strip(_INVISIBLE + " ")]
+        self[cell] = code
+        return code
+
+    def codes(self, cells: Iterable[str]) -> Codes:
+        return np.fromiter(map(self.__getitem__, cells), dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The text, kind and number of each code."""
+
+    texts: list[str]
+    kinds: NDArray[np.int8]
+    numbers: Floats
+
+    @classmethod
+    def of(cls, texts: list[str]) -> Self:
+        judged = np.fromiter(map(classified, texts), dtype=[("kind", np.int8), ("number", np.float64)])
+        return cls(texts, judged["kind"].copy(), judged["number"].copy())
+
+    @property
+    def is_sign(self) -> Mask:
+        """Which codes read as +1, -1 or 0 without an option."""
+        return np.isin(self.numbers, (-1, 0, 1))
+
+    @property
+    def is_whole(self) -> Mask:
+        return (self.kinds == NUMBER) & np.isfinite(self.numbers) & (self.numbers == np.floor(self.numbers))
+
+    def used_in(self, codes: Codes) -> Indices:
+        present = np.zeros(len(self.texts), dtype=bool)
+        present[codes] = True
+        return np.flatnonzero(present)
+
+    def texts_of(self, codes: Codes | Indices) -> list[str]:
+        return [self.texts[code] for code in codes.tolist()]
+
+
+def unclear_number(numbers: list[str]) -> str | None:
+    """A number such as 1,000 whose mark may group thousands, unless the file's other numbers show that it does not."""
+    with_comma = [text for text in numbers if "," in text]
+    if not with_comma:
+        return None
+    if all(map(_GROUPED.fullmatch, with_comma)):
+        return with_comma[0]
+    return next((text for text in numbers if "." in text and _GROUPED.fullmatch(text)), None)

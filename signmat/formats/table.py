@@ -1,0 +1,123 @@
+"""A table with one cell for each entry of the matrix."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from signmat.errors import InputError
+from signmat.formats.exact_labels import CORNERS, unescaped
+from signmat.formats.grid import Grid
+from signmat.formats.margins import settle_margins
+from signmat.formats.meaning import UnclearValueError, signs_of_cells
+from signmat.formats.options import Options, Reading, counted, quoted
+from signmat.formats.spellings import EMPTY
+from signmat.matrix import SignMatrix
+from signmat.matrix.storage import Dense, Signs
+
+_TOTALS = ("total", "totals", "sum", "grand total")
+
+
+def is_own_table(grid: Grid) -> bool:
+    return grid.has_header is not False and grid.vocabulary.texts[grid.cells[0, 0]] in CORNERS.values()
+
+
+def read_table(grid: Grid, reading: Reading) -> SignMatrix:
+    reading.read_as("a table", "drop", "header", "labels")
+    options = reading.options
+    own_sides = next((sides for sides, corner in CORNERS.items() if corner == grid.first_row[0]), None)
+    if is_own_table(grid):
+        grid = grid.headed(True)
+        if options.labels is None:
+            options = replace(options, labels=int(grid.columns[0]))
+    else:
+        own_sides = None
+    grid, labels = _without_dropped(grid, options, reading)
+
+    row_labels = column_labels = None
+    if grid.has_header:
+        reading.note(f"{grid.unit} {grid.lines[0]} is the header")
+    if labels is not None:
+        reading.note(f"{grid.column(labels)} holds the row labels and is left out of the matrix")
+        row_labels = grid.vocabulary.texts_of(grid.body[:, labels])
+        grid = grid.without([labels])
+    if grid.has_header:
+        spacers = np.flatnonzero(~grid.cells.any(axis=0)).tolist() if own_sides is None else []
+        grid.note_left_out(spacers, reading, "being empty")
+        grid = grid.without(spacers)
+        column_labels = grid.first_row
+    if own_sides is not None:
+        row_labels = list(map(unescaped, row_labels)) if row_labels and own_sides[0] else None
+        column_labels = list(map(unescaped, column_labels)) if column_labels and own_sides[1] else None
+    elif options.maps_values:
+        _refuse_totals(grid, row_labels, options)
+
+    signs = _with_empty_rows(_signs(grid, reading, labelled=labels is not None), grid, reading, labels is not None)
+    return SignMatrix._of(
+        Dense(signs), tuple(row_labels) if row_labels else None, tuple(column_labels) if column_labels else None
+    )
+
+
+def _without_dropped(grid: Grid, options: Options, reading: Reading) -> tuple[Grid, int | None]:
+    """The grid without the dropped columns and with its header settled, and the index of its label column."""
+    named = [*(options.drop or ()), options.labels or None]
+    if grid.has_header is None and any(map(grid.names_a_column, named)):
+        grid = grid.headed(True)
+
+    def attempt(known: Grid) -> tuple[list[int], Grid, int | None]:
+        # Until a header is established, "1" is a column's number and not the value in its first cell.
+        lookup = known.headed(bool(known.has_header))
+        dropped = sorted({lookup.index_of(column, "drop") for column in options.drop or ()})
+        labels = lookup.without(dropped).index_of(options.labels, "labels") if options.labels else None
+        return dropped, *settle_margins(known.without(dropped), options, labels)
+
+    dropped, settled, labels = attempt(grid)
+    if settled.has_header and not grid.has_header and any(named):
+        grid = grid.headed(True)
+        dropped, settled, labels = attempt(grid)
+    grid.note_left_out(dropped, reading, "as asked")
+    return settled, labels
+
+
+def _refuse_totals(grid: Grid, row_labels: list[str] | None, options: Options) -> None:
+    """Among counts a total passes for data."""
+    if grid.has_header and options.header is None and grid.first_row[-1].casefold() in _TOTALS:
+        raise InputError(
+            f"{grid.column(grid.width - 1)} looks like a total; leave it out with --drop {grid.columns[-1]}, "
+            "or pass --header to keep it"
+        )
+    if row_labels and options.labels is None and row_labels[-1].casefold() in _TOTALS:
+        raise InputError(
+            f"{grid.line(len(row_labels) - 1)} ({quoted(row_labels[-1])}) looks like a total; delete it, "
+            "or name the label column with --labels to keep it"
+        )
+
+
+def _signs(grid: Grid, reading: Reading, *, labelled: bool) -> Signs:
+    try:
+        return signs_of_cells(grid.body, grid.vocabulary, reading, lambda cell: grid.place(*divmod(cell, grid.width)))
+    except UnclearValueError as error:
+        row, column = divmod(error.index, grid.width)
+        number = grid.columns[column]
+        ways_out = [f"--drop {number} leaves the column out"] if grid.width > 1 else []
+        if column in (0, grid.width - 1) and grid.width > 1 and not labelled:
+            ways_out.append(f"--labels {number} makes it the row labels")
+        if row == 0 and not grid.has_header and len(grid.cells) > 1:
+            ways_out.append(f"--header makes {grid.line(0)} a header")
+        if grid.width + labelled in (2, 3) and reading.options.format is None:
+            ways_out.append("--format edges or long reads a list of pairs")
+        raise InputError(str(error) + (f" ({'; '.join(ways_out)})" if ways_out else "")) from None
+
+
+def _with_empty_rows(signs: Signs, grid: Grid, reading: Reading, labelled: bool) -> Signs:
+    """Where an empty cell is a missing entry and no label tells otherwise, a row of them is a row of the matrix."""
+    lines = grid.lines[bool(grid.has_header) :]
+    inside = grid.empty_lines[(grid.empty_lines > grid.lines[0]) & (grid.empty_lines < grid.lines[-1])]
+    gaps = signs[grid.body == EMPTY]
+    if labelled or not gaps.size:
+        inside = inside[:0]
+    if inside.size:
+        reading.note(f"kept {counted(inside.size, 'row')} of empty cells, the first on {grid.unit} {inside[0]}")
+        signs = np.insert(signs, np.searchsorted(lines, inside), gaps[0], axis=0)
+    if skipped := grid.empty_lines.size - inside.size:
+        reading.note(f"skipped {counted(skipped, 'empty row')}")
+    return signs
