@@ -19,6 +19,7 @@ from signmat.matrix.values import zero_rule
 from signmat.memory import require_memory
 
 SPARSE_OPTIONS = ("drop", "unlisted", "duplicates")
+DIAGONAL_AS_LISTED = "the diagonal is read like any other pair (the diagonal option overrides this)"
 
 
 def require_matrix_shape(shape: tuple[int, ...]) -> None:
@@ -74,6 +75,13 @@ def dense_matrix(array: NDArray[Any], reading: Reading) -> SignMatrix:
 def read_scipy_sparse(sparse: Any, reading: Reading) -> SignMatrix:
     require_matrix_shape(sparse.shape)
     cells = sparse.tocoo()
+    if reading.options.duplicates is None:
+        stored = cells.nnz
+        cells.sum_duplicates()
+        if cells.nnz < stored:
+            reading.note("values stored for the same cell are added up, as SciPy does")
+    if cells.shape[0] == cells.shape[1] and reading.options.diagonal is None:
+        reading.note(DIAGONAL_AS_LISTED)
     rows, columns = cells.row.astype(np.intp), cells.col.astype(np.intp)
     shape = (int(cells.shape[0]), int(cells.shape[1]))
     return sparse_matrix(Listing(shape, rows, columns, lambda entry: f"stored entry {entry + 1}"), cells.data, reading)

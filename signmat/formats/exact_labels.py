@@ -26,7 +26,7 @@ def escaped(label: str) -> str:
         for character in label.replace("\\", "\\\\")
     )
     text = _FRAGILE_SPACE.sub(r"\\u{20}", text)
-    return "'" + text if text.startswith(_NEEDS_APOSTROPHE) else text
+    return "'" + text if not text or text.startswith(_NEEDS_APOSTROPHE) else text
 
 
 def unescaped(text: str) -> str:

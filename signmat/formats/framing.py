@@ -1,5 +1,7 @@
 """Finding the rectangle of data among titles, footnotes, empty rows and a line that states the size."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from signmat.errors import InputError
@@ -21,7 +23,7 @@ class _Rows:
         self.texts = self._count((kinds == TEXT)[records.codes])
         self.signs = self._count(records.vocabulary.is_sign[records.codes])
         self.ends = self.lengths.copy()  # the length without trailing empty cells
-        for row in np.flatnonzero(records.codes[starts + self.lengths - 1] == EMPTY):
+        for row in np.flatnonzero(records.codes[starts + self.lengths - 1] == EMPTY).tolist():
             self.ends[row] = np.flatnonzero(records[row]).max(initial=-1) + 1
         self.wordy = 2 * self.texts > self.filled
         # Rows of values have the most say, then rows of words; a lone phrase is most likely a title.
@@ -37,6 +39,9 @@ class _Rows:
     def text(self, row: int) -> str:
         return " ".join(filter(None, self.records.vocabulary.texts_of(self.records[row][:40])))
 
+    def label(self, row: int) -> str:
+        return self.records.vocabulary.texts[self.records[row][0]]
+
     def kind(self, row: int, column: int) -> int:
         cells = self.records[row]
         return int(self.records.vocabulary.kinds[cells[column]]) if column < cells.size else MISSING
@@ -51,7 +56,8 @@ class _Rows:
 
     def is_header(self, row: int) -> bool:
         named = self.wordy[row] and self.filled[row] == self.texts[row]
-        return bool(self.fits[row] and self.width > 1 and (named or self.kind(row, 0) == MISSING != self.signs[row]))
+        has_empty_corner = not self.label(row) and self.filled[row] == self.width - 1
+        return bool(self.fits[row] and self.width > 1 and (named or has_empty_corner))
 
     def apart(self, above: int, below: int) -> bool:
         return bool(self.records.lines[below] - self.records.lines[above] > 1)
@@ -92,10 +98,10 @@ def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
         records.vocabulary,
         records.lines[kept],
         np.arange(1, rows.width + 1),
-        True if short_header else reading.options.header,
-        unit,
-        tuple(records.comments.values()),
-        records.lines[(rows.filled == 0) & rows.fits],
+        has_header=True if short_header else reading.options.header,
+        unit=unit,
+        comments=tuple(records.comments.values()),
+        empty_lines=records.lines[(rows.filled == 0) & rows.fits],
     )
     margin = range(int(np.argmax(cells.any(axis=0))))
     grid.note_left_out(margin, reading, "being empty")
@@ -106,11 +112,20 @@ def _after_titles(rows: _Rows, kept: Indices, reading: Reading) -> int:
     start = 0
     while start < kept.size - 1 and _is_title(rows, kept[start:], reading):
         start += 1
-    if not rows.is_header(kept[start]) and rows.kind(kept[-1], 0) == TEXT:
-        # With no header below it, a label followed by empty cells is a row, if other rows have empty cells too.
-        has_gaps = (rows.filled[kept[start:]] < rows.width).any()
-        while has_gaps and start and rows.fits[kept[start - 1]] and not rows.apart(kept[start - 1], kept[start]):
+    if rows.is_header(kept[start]) or rows.kind(kept[-1], 0) != TEXT or rows.kind(kept[-1], 1) == TEXT:
+        return start
+    # With no header below it, a phrase followed by empty cells may be the label of a row of missing entries.
+    has_gaps = (rows.filled[kept[start:]] < rows.width).any() or reading.options.labels
+    while start and rows.fits[kept[start - 1]] and not rows.apart(kept[start - 1], kept[start]):
+        if has_gaps:
             start -= 1
+        elif len(rows.text(kept[start - 1]).split()) > len(rows.label(kept[start]).split()):
+            break
+        else:
+            raise InputError(
+                f"its first label ({quoted(rows.text(kept[start - 1]))}) has no values, and may be a title or a row; "
+                "put an empty row below a title, or pass --labels 1 for a row"
+            )
     return start
 
 
@@ -172,3 +187,13 @@ def _require_fit(rows: _Rows, kept: Indices, unit: str) -> None:
         f"{lines[model]} has {rows.usual}; write NA for a missing entry, quote a name that holds the separator, "
         "or begin a title with '# '"
     )
+
+
+def refuse_several_matrices(lines: list[int], width: int, format: str) -> None:
+    """Collections of Hadamard matrices put one square block after another, with gaps between them."""
+    breaks = [index for index, (above, below) in enumerate(pairwise(lines), 1) if below - above > 1]
+    if width > 2 and breaks and breaks == list(range(width, len(lines), width)) and len(lines) % width == 0:
+        raise InputError(
+            f"line {lines[breaks[0]]} seems to begin a second {width} x {width} matrix; keep one matrix in the "
+            f"file, or pass --format {format} to read all rows as one"
+        )

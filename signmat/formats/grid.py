@@ -21,6 +21,7 @@ class Grid:
     lines: Indices
     columns: Indices  # the number of each column in the file, from 1
     has_header: bool | None = None  # None until the format, the caller or the content settles it
+    names_are_declared: bool = False  # the first row was made from the file's own list of names
     unit: str = "line"
     comments: tuple[str, ...] = ()
     empty_lines: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
@@ -30,7 +31,7 @@ class Grid:
         """From rows of one length, the first of which names the columns."""
         records = Records.of(rows)
         cells = records.codes.reshape(len(records), -1)
-        return cls(cells, records.vocabulary, records.lines, np.arange(1, cells.shape[1] + 1), has_header=True)
+        return cls(cells, records.vocabulary, records.lines, np.arange(1, cells.shape[1] + 1), True, True)
 
     @property
     def width(self) -> int:

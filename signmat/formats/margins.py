@@ -11,7 +11,6 @@ import numpy as np
 
 from signmat.errors import InputError
 from signmat.formats.grid import Grid
-from signmat.formats.meaning import listed_in
 from signmat.formats.options import Options, listing, quoted
 from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes, Vocabulary
 
@@ -39,9 +38,8 @@ def _has_header(grid: Grid, options: Options, labels: int | None, may_find_label
     cells, vocabulary = grid.cells, grid.vocabulary
     if len(cells) == 1:
         return False
-    verdict_below = _Verdict.VALUES
     if may_find_labels:
-        # Judged without the first row, and without the columns that may be text, whose role is still open.
+        # The label column is text in every row, so it says nothing about the first.
         verdict_below = _judge(cells[1:, 0], cells[1:, 1:], vocabulary, options)
         if verdict_below is not _Verdict.VALUES or vocabulary.kinds[cells[1:, 0]].min() == TEXT:
             labels = 0
@@ -111,13 +109,7 @@ def _judge(line: Codes, rest: Codes, vocabulary: Vocabulary, options: Options, b
     """Whether a row or column holds names, given the cells that it would name."""
     used = vocabulary.used_in(rest)
     kinds = vocabulary.kinds[line]
-    is_text = kinds == TEXT
-    if options.lists_values:
-        # Any text may be a value now, so text is a name only if the caller did not list it and it occurs nowhere else.
-        own = Vocabulary(vocabulary.texts_of(line), kinds, vocabulary.numbers[line])
-        if (listed_in(own, options.positive) | listed_in(own, options.negative))[is_text].any():
-            return _Verdict.VALUES
-    if is_text.any():
+    if TEXT in kinds:
         return _judge_text(line, used, vocabulary, options)
     if by_text_only or not used.size:
         return _Verdict.VALUES
@@ -131,18 +123,22 @@ def _judge(line: Codes, rest: Codes, vocabulary: Vocabulary, options: Options, b
 def _judge_text(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: Options) -> _Verdict:
     kinds = vocabulary.kinds[line]
     texts = line[kinds == TEXT]
-    if 2 * np.isin(texts, used).sum() > texts.size:
-        return _Verdict.VALUES
+    if options.lists_values and 2 * np.isin(texts, used).sum() > texts.size:
+        return _Verdict.VALUES  # the values that the caller left unlisted
+    if line.size == 1 and not re.search(r"^[^\W\d_]|[^\W\d_]{2}", vocabulary.texts[line[0]]):
+        return _Verdict.VALUES  # with nothing to compare it to, "1x" is a slip and no name
     # "y" is a name like any other beside numbers, and so is "NA" among enough real names.
     could_be_value = np.isin(kinds, vocabulary.kinds[used]) & (kinds != TEXT) & (kinds != MISSING)
     if not options.maps_values:
         could_be_value &= vocabulary.is_sign[line]
     if could_be_value.any():
-        if _all_distinct(line[could_be_value]) and 4 * could_be_value.sum() <= line.size and np.unique(texts).size > 2:
+        few = _all_distinct(line[could_be_value]) and 4 * could_be_value.sum() <= line.size
+        if few and np.unique(texts).size > 2 and 2 * texts.size > line.size:
             return _Verdict.NAMES
         return _Verdict.UNCLEAR if options.maps_values and 2 * texts.size >= line.size else _Verdict.VALUES
-    gaps = np.count_nonzero(kinds == MISSING)
-    if texts.size > gaps or ((line[1:] != EMPTY).all() and _all_distinct(line)):
+    gaps = line[kinds == MISSING]
+    gaps_are_names = not np.isin(gaps, used).any() and all(map(str.isalpha, vocabulary.texts_of(gaps)))
+    if texts.size > gaps.size or (texts.size == gaps.size and gaps_are_names):
         return _Verdict.NAMES
     return _Verdict.UNCLEAR if options.lists_values else _Verdict.VALUES
 

@@ -16,7 +16,6 @@ from signmat.formats.spellings import (
     WORD,
     Codes,
     Vocabulary,
-    classified,
     unclear_number,
 )
 from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Signs
@@ -133,7 +132,7 @@ def _require_clear_spellings(values: Vocabulary, reading: Reading, locate: Locat
 
 def _by_lists(values: Vocabulary, reading: Reading) -> Signs:
     options = reading.options
-    positive, negative = listed_in(values, options.positive), listed_in(values, options.negative)
+    positive, negative = values.named_in(options.positive), values.named_in(options.negative)
     if (both := positive & negative).any():
         raise InputError(f"{quoted(values.texts[np.argmax(both)])} is in both --positive and --negative; keep one")
     signs = positive.astype(np.int8) - negative
@@ -147,16 +146,6 @@ def _by_lists(values: Vocabulary, reading: Reading) -> Signs:
             raise InputError(f"no value of --{option} occurs, while others do, such as {others}; check the list")
     _note_spellings({sign: values.texts_of(np.flatnonzero(signs == sign)) for sign in (1, -1, 0)}, reading)
     return signs
-
-
-def listed_in(values: Vocabulary, given: tuple[str, ...] | None) -> NDArray[np.bool_]:
-    """Which values a list of the caller's names: text in any case, and a number however it is spelled."""
-    if not given:
-        return np.zeros(len(values.texts), dtype=bool)
-    numbers = [number for kind, number in map(classified, given) if kind == NUMBER]
-    folded = {text.casefold() for text in given}
-    by_text = np.array([text.casefold() in folded for text in values.texts], dtype=bool)
-    return by_text | ((values.kinds == NUMBER) & np.isin(values.numbers, numbers))
 
 
 def _note_spellings(texts_by_sign: dict[int, list[str]], reading: Reading) -> None:

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from signmat.errors import InputError
+from signmat.formats.exact_labels import CORNERS
 from signmat.formats.spellings import TEXT, Coder, Codes, Vocabulary, classified
 from signmat.matrix.storage import Indices
 
@@ -71,7 +72,7 @@ def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
     """`marks_are_labels` lets a row's label begin with # or %."""
     separator = _separator(lines)
     model = _last_row(lines, separator)
-    comments, data_lines = {}, set()
+    comments, data_lines, unclear = {}, set(), set()
     first = next((number for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)), 0)
     for number, line in enumerate(lines, 1):
         if not is_comment(line):
@@ -79,22 +80,28 @@ def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
         cells = _cells_of_marked_row(line, separator, len(model))
         like_data = bool(cells) and _text_pattern(cells[1:]) == _text_pattern(model[1:])
         is_header = bool(cells) and number == first - 1 and separator != " " and not like_data
-        if is_header or (like_data and (marks_are_labels or cells[0] == "#")):
+        if is_header or (like_data and (marks_are_labels or (cells[0] == "#" and number == first - 1))):
             data_lines.add(number)
         elif like_data:
-            comments[number] = line
-            _refuse_if_outside_quotes(lines, separator, number)
+            unclear.add(number)
         else:
             comments[number] = line
-    return Records.of(_rows(lines, separator, data_lines), separator, comments)
-
-
-def _refuse_if_outside_quotes(lines: list[str], separator: str | None, marked: int) -> None:
-    if any(number == marked for number, _ in _rows(lines, separator, {marked})):
+    rows = _rows(lines, separator, data_lines | unclear)
+    records = Records.of(_with_spaces_as_tabs(rows, len(model)) if separator == "\t" else rows, separator, comments)
+    if unclear and (marked := unclear.intersection(records.lines.tolist())):  # the others lie inside quotes
         raise InputError(
-            f"line {marked} begins like a comment but has the shape of a row; for a row, quote its first cell or "
-            "pass --labels 1, and for a comment, put a space after the mark"
+            f"line {min(marked)} begins like a comment but has the shape of a row; for a row, quote its first cell "
+            "or pass --labels 1, and for a comment, put a space after the mark"
         )
+    return records
+
+
+def _with_spaces_as_tabs(rows: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
+    """In a line of numbers that an editor touched, spaces stand where the other lines have tabs."""
+    for number, cells in rows:
+        pieces = " ".join(cells).split() if len(cells) < width else cells
+        is_mended = pieces is not cells and len(pieces) == width and not any(_text_pattern(pieces))
+        yield number, pieces if is_mended else cells
 
 
 def _cells_of_marked_row(line: str, separator: str | None, width: int) -> list[str]:
@@ -128,6 +135,9 @@ def _last_row(lines: list[str], separator: str | None) -> list[str]:
 
 def _separator(lines: list[str]) -> str | None:
     """The separator that splits the most lines and leaves the fewest cells that are no values. None for one column."""
+    for corner in CORNERS.values():
+        if lines[0].startswith(corner) and lines[0][len(corner) : len(corner) + 1] in SEPARATORS:
+            return lines[0][len(corner)]
     one_column = [cells[0].strip() for cells in _sample(lines, None)]
     # A decimal comma in a single column cannot be told from two columns, and is read as two.
     lone_values = sum(classified(cell)[0] != TEXT and "," not in cell for cell in one_column)

@@ -1,11 +1,11 @@
 """Rows of + and - with nothing between them, as Hadamard matrices are published; also rows such as 0110."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 
 from signmat.errors import InputError
+from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.meaning import signs_of_cells
 from signmat.formats.options import Options, Reading, counted, listing, quoted
 from signmat.formats.records import is_comment
@@ -54,7 +54,7 @@ def read_sign_rows(lines: list[str], reading: Reading) -> SignMatrix:
                 "write ? for a missing entry"
             )
     if reading.options.format is None:
-        _refuse_several_matrices([number for number, _ in rows], width)
+        refuse_several_matrices([number for number, _ in rows], width, "signs")
 
     digits = "".join(row for _, row in rows).translate({ord(mark): code for code, mark in enumerate(_SYMBOLS)})
     codes = np.frombuffer(digits.encode("ascii"), dtype=np.uint8).astype(np.int32).reshape(-1, width)
@@ -94,12 +94,3 @@ def _without_size(rows: list[tuple[int, str]], reading: Reading) -> list[tuple[i
         )
     reading.note(f"line {number} states the size, which agrees")
     return rows[1:]
-
-
-def _refuse_several_matrices(numbers: list[int], width: int) -> None:
-    breaks = [index for index, (above, below) in enumerate(pairwise(numbers), 1) if below - above > 1]
-    if width > 1 and breaks and breaks == list(range(width, len(numbers), width)) and len(numbers) % width == 0:
-        raise InputError(
-            f"line {numbers[breaks[0]]} seems to begin a second {width} x {width} matrix; keep one matrix in the "
-            "file, or pass --format signs to read all rows as one"
-        )

@@ -85,6 +85,23 @@ class Vocabulary:
     def is_whole(self) -> Mask:
         return (self.kinds == NUMBER) & np.isfinite(self.numbers) & (self.numbers == np.floor(self.numbers))
 
+    def named_in(self, given: tuple[str, ...] | None) -> Mask:
+        """Which codes a list of the caller's names: text in any case, and a number however it is spelled."""
+        if not given:
+            return np.zeros(len(self.texts), dtype=bool)
+        numbers = [number for kind, number in map(classified, given) if kind == NUMBER]
+        folded = {text.casefold() for text in given}
+        by_text = np.array([text.casefold() in folded for text in self.texts], dtype=bool)
+        return by_text | ((self.kinds == NUMBER) & np.isin(self.numbers, numbers))
+
+    def knowing(self, positive: tuple[str, ...] | None, negative: tuple[str, ...] | None) -> "Vocabulary":
+        """With the caller's own words for the signs counted like yes and no, so that they are not taken for names."""
+        kinds, numbers = self.kinds.copy(), self.numbers.copy()
+        for sign, given in ((1, positive), (-1, negative)):
+            words = self.named_in(given) & (self.kinds == TEXT)
+            kinds[words], numbers[words] = WORD, sign
+        return Vocabulary(self.texts, kinds, numbers)
+
     def used_in(self, codes: Codes) -> Indices:
         present = np.zeros(len(self.texts), dtype=bool)
         present[codes] = True

@@ -6,6 +6,7 @@ import numpy as np
 
 from signmat.errors import InputError
 from signmat.formats.exact_labels import CORNERS, unescaped
+from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.grid import Grid
 from signmat.formats.margins import settle_margins
 from signmat.formats.meaning import UnclearValueError, signs_of_cells
@@ -22,7 +23,7 @@ def is_own_table(grid: Grid) -> bool:
 
 
 def read_table(grid: Grid, reading: Reading) -> SignMatrix:
-    reading.read_as("a table", "drop", "header", "labels")
+    reading.read_as("a table", "drop", "labels")
     options = reading.options
     own_sides = next((sides for sides, corner in CORNERS.items() if corner == grid.first_row[0]), None)
     if is_own_table(grid):
@@ -34,7 +35,7 @@ def read_table(grid: Grid, reading: Reading) -> SignMatrix:
     grid, labels = _without_dropped(grid, options, reading)
 
     row_labels = column_labels = None
-    if grid.has_header:
+    if grid.has_header and not grid.names_are_declared:
         reading.note(f"{grid.unit} {grid.lines[0]} is the header")
     if labels is not None:
         reading.note(f"{grid.column(labels)} holds the row labels and is left out of the matrix")
@@ -50,6 +51,8 @@ def read_table(grid: Grid, reading: Reading) -> SignMatrix:
         column_labels = list(map(unescaped, column_labels)) if column_labels and own_sides[1] else None
     elif options.maps_values:
         _refuse_totals(grid, row_labels, options)
+    if options.format is None and labels is None and not grid.has_header and not grid.empty_lines.size:
+        refuse_several_matrices(grid.lines.tolist(), grid.width, "table")
 
     signs = _with_empty_rows(_signs(grid, reading, labelled=labels is not None), grid, reading, labels is not None)
     return SignMatrix._of(
@@ -99,11 +102,11 @@ def _signs(grid: Grid, reading: Reading, *, labelled: bool) -> Signs:
         row, column = divmod(error.index, grid.width)
         number = grid.columns[column]
         ways_out = [f"--drop {number} leaves the column out"] if grid.width > 1 else []
-        if column in (0, grid.width - 1) and grid.width > 1 and not labelled:
+        if column == 0 and grid.width > 1 and not labelled:
             ways_out.append(f"--labels {number} makes it the row labels")
-        if row == 0 and not grid.has_header and len(grid.cells) > 1:
+        if row == 0 and not grid.has_header and len(grid.cells) > 1 and 2 * len(set(grid.first_row)) > grid.width:
             ways_out.append(f"--header makes {grid.line(0)} a header")
-        if grid.width + labelled in (2, 3) and reading.options.format is None:
+        if number <= 2 and 2 <= grid.width + labelled <= 4 and reading.options.format is None:
             ways_out.append("--format edges or long reads a list of pairs")
         raise InputError(str(error) + (f" ({'; '.join(ways_out)})" if ways_out else "")) from None
 
@@ -113,11 +116,13 @@ def _with_empty_rows(signs: Signs, grid: Grid, reading: Reading, labelled: bool)
     lines = grid.lines[bool(grid.has_header) :]
     inside = grid.empty_lines[(grid.empty_lines > grid.lines[0]) & (grid.empty_lines < grid.lines[-1])]
     gaps = signs[grid.body == EMPTY]
-    if labelled or not gaps.size:
+    if labelled or not (gaps.size or grid.width == 1):
         inside = inside[:0]
     if inside.size:
         reading.note(f"kept {counted(inside.size, 'row')} of empty cells, the first on {grid.unit} {inside[0]}")
-        signs = np.insert(signs, np.searchsorted(lines, inside), gaps[0], axis=0)
+        signs = np.insert(signs, np.searchsorted(lines, inside), gaps[0] if gaps.size else 0, axis=0)
     if skipped := grid.empty_lines.size - inside.size:
         reading.note(f"skipped {counted(skipped, 'empty row')}")
+    if grid.width == 1 and not labelled and lines[-1] - lines[0] >= len(signs):
+        reading.note("a blank line is skipped, and is not a missing entry")
     return signs

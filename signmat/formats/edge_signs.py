@@ -1,0 +1,73 @@
+"""A graph's edges as signs, whichever file they came from."""
+
+import numpy as np
+
+from signmat.formats.listed_cells import Listing, listed_matrix
+from signmat.formats.meaning import Locate, UnclearValueError, signs_of_cells
+from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.pair_columns import require_no_value_options
+from signmat.formats.spellings import DASHES, NUMBER, Codes, Vocabulary
+from signmat.matrix import SignMatrix
+from signmat.matrix.storage import SIGN_NAMED, Signs
+from signmat.matrix.values import zero_rule
+
+GRAPH_OPTIONS = ("directed", "unlisted", "duplicates")
+
+
+def unweighted_signs(count: int, reading: Reading) -> Signs:
+    require_no_value_options(reading)
+    reading.note("every edge is +1")
+    return np.ones(count, dtype=np.int8)
+
+
+def weighted_signs(codes: Codes, vocabulary: Vocabulary, reading: Reading, locate: Locate) -> Signs:
+    """Any positive weight is an edge, and a negative one a negative edge."""
+    options, weights = reading.options, vocabulary.numbers[codes]
+    used = vocabulary.used_in(codes)
+    if options.maps_values:
+        return signs_of_cells(codes, vocabulary, reading, locate)
+    if (unknown := np.isnan(weights)).any():
+        index = int(np.argmax(unknown))
+        text = vocabulary.texts[codes[index]]
+        raise UnclearValueError(
+            f"{locate(index)} is {quoted(text) if text else 'empty'}, which is no weight or sign; give the edge one, "
+            "or say what the values mean with --positive and --negative"
+        )
+    if any(text in DASHES for text in vocabulary.texts_of(used)) and NUMBER in vocabulary.kinds[used]:
+        return signs_of_cells(codes, vocabulary, reading, locate)  # a dash may be a blank, which is judged there
+    signs = np.sign(weights).astype(np.int8)
+    signed = (signs < 0).any()
+    reading.note("an edge has the sign of its weight" if signed else "an edge is +1, whatever its positive weight")
+    if (zeros := signs == 0).any():
+        if options.zero is None:
+            way_out = "" if signed else ", or --threshold 0 to count it as an edge"
+            raise UnclearValueError(
+                f"{locate(int(np.argmax(zeros)))} is 0, which may or may not mean an edge; "
+                f"pass --zero negative or --zero missing{way_out}"
+            )
+        signs[zeros] = SIGN_NAMED[options.zero]
+        reading.note(zero_rule(weights, options.zero).convention)
+    return signs
+
+
+def graph_matrix(
+    edges: Listing, signs: Signs, reading: Reading, *, directed: bool, reason: str, signed: bool
+) -> SignMatrix:
+    """`reason` says how the direction was settled, and `signed` whether weights may be negative."""
+    options = reading.options
+    if options.directed is not None:
+        directed, reason = options.directed, "as asked"
+    effect = "directed: an edge sets the cell (from, to)" if directed else "undirected: an edge sets both of its cells"
+    reading.note(f"{effect}, {reason}")
+    if options.diagonal is None:
+        loops = np.unique(edges.rows[edges.rows == edges.columns]).size
+        kept = f"keeps its {counted(loops, 'self-loop')}" if loops else "has no self-loop"
+        reading.note(f"the diagonal {kept} and is read like any other pair (the diagonal option overrides this)")
+    usual = None
+    if signed and (signs == 1).all() and not options.maps_values:
+        usual = 0, "as in any signed graph"
+    elif not signed and options.zero and not (signs != 1).any():
+        usual = SIGN_NAMED[options.zero], "like 0"
+    elif not signed and options.threshold is not None and options.threshold > 0:
+        usual = -1, "like an edge below the threshold"
+    return listed_matrix(edges, signs, reading, usual, mirrored=not directed)
