@@ -3,6 +3,7 @@
 import argparse
 import csv
 import os
+import re
 from typing import TYPE_CHECKING
 
 from signmat.errors import InputError
@@ -19,14 +20,16 @@ _READING_OPTIONS = (
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file, - for standard input, or a spec such as hadamard:12")
+    # Without this, argparse takes the list in `--negative -1,-2` for an unknown option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     group = parser.add_argument_group(
         "reading the file", "Needed only where a file is unclear. A column is a name, or a number from 1."
     )
     add = group.add_argument
     add(
         "--format",
-        help="table (csv, tsv), long, edges, trec, beir, voteview, signs, xlsx, arff, jsonl, npy, npz, mat, mtx, gml "
-        "or graphml (default: told by the content)",
+        help="what the columns mean (table, long, edges, trec, beir, voteview) or the kind of file (csv, tsv, signs, "
+        "xlsx, arff, jsonl, npy, npz, mat, mtx, gml, graphml); by default the content tells",
     )
     add("--zero", choices=("negative", "missing"), help="what 0 means (default: -1, or missing if -1 occurs too)")
     add("--threshold", type=float, metavar="T", help="a value of T or more is +1, a lower one -1")

@@ -57,7 +57,7 @@ def chosen_variable(shapes: Mapping[str, tuple[int, ...] | None], reading: Readi
 def dense_matrix(array: NDArray[Any], reading: Reading) -> SignMatrix:
     require_matrix_shape(array.shape)
     require_memory((array.itemsize + 6) * array.size, f"taking in a {array.shape[0]:,} x {array.shape[1]:,} array")
-    kept = _kept_columns(array.shape[1], reading)
+    kept = kept_columns(array.shape[1], reading)
     if kept.size < array.shape[1]:
         array = array[:, kept]
 
@@ -90,7 +90,7 @@ def read_scipy_sparse(sparse: Any, reading: Reading) -> SignMatrix:
 def sparse_matrix(cells: Listing, values: NDArray[Any], reading: Reading, declared: int | None = None) -> SignMatrix:
     """`declared` is the sign that the file itself gives to unlisted cells."""
     options = reading.options
-    kept = _kept_columns(cells.shape[1], reading)
+    kept = kept_columns(cells.shape[1], reading)
     stays = np.flatnonzero(np.isin(cells.columns, kept)) if options.drop else np.arange(values.size)
 
     def locate(index: int) -> str:
@@ -114,7 +114,7 @@ def sparse_matrix(cells: Listing, values: NDArray[Any], reading: Reading, declar
     return listed_matrix(remaining, signs, reading, usual)
 
 
-def _kept_columns(count: int, reading: Reading) -> Indices:
+def kept_columns(count: int, reading: Reading) -> Indices:
     dropped = sorted({position_of(column, None, range(1, count + 1), "drop") for column in reading.options.drop or ()})
     if len(dropped) == count:
         raise InputError("no column is left for the values; check --drop")

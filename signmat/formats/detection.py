@@ -17,7 +17,7 @@ from signmat.formats.matlab import is_version_4, read_matlab
 from signmat.formats.matrix_market import read_matrix_market
 from signmat.formats.numpy_files import read_npy, read_npz
 from signmat.formats.options import LAYOUTS, Options, Reading, listing, quoted
-from signmat.formats.records import Records, is_comment, split_records
+from signmat.formats.records import Records, content_lines, split_records
 from signmat.formats.sign_rows import looks_like_sign_rows, read_sign_rows
 from signmat.formats.source import damage_reported, decoded_lines
 from signmat.formats.spreadsheets import sheet_records
@@ -107,7 +107,7 @@ def _text_format(lines: list[str], options: Options) -> str | None:
     if options.format in ("signs", "mtx", "gml", "graphml", "arff", "jsonl"):
         return options.format
     opening = next((line.strip() for line in lines if line.strip()), "")
-    start = next((index for index, line in enumerate(lines) if line.strip() and not is_comment(line)), 0)
+    start = next(content_lines(lines), (1, ""))[0] - 1
     head = "\n".join(line[:2000] for line in lines[start : start + 50]).lstrip()
     if re.match(r"%%?MatrixMarket", opening, re.IGNORECASE):
         return "mtx"

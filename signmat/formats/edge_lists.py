@@ -14,7 +14,7 @@ from signmat.formats.limits import require_shape
 from signmat.formats.listed_cells import Listing, listed_matrix, numbered_names
 from signmat.formats.options import Reading, counted, listing, quoted
 from signmat.formats.pair_columns import ids_in, note_unused, signs_in, with_header_settled
-from signmat.formats.records import is_comment
+from signmat.formats.records import content_lines
 from signmat.formats.spellings import Codes
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import Indices, Signs
@@ -98,7 +98,8 @@ def _edges(grid: Grid, sources: Codes, targets: Codes, preamble: Preamble, readi
         row_labels, rows = _nodes(grid, sources, rows_declared, reading)
         column_labels, columns = _nodes(grid, targets, columns_declared, reading)
     else:
-        row_labels, (rows, columns) = _nodes(grid, np.stack([sources, targets]), rows_declared, reading)
+        declared = max(preamble.shape) if preamble.shape else None
+        row_labels, (rows, columns) = _nodes(grid, np.stack([sources, targets]), declared, reading)
         column_labels = row_labels
     return Listing((len(row_labels), len(column_labels)), rows, columns, grid.line, row_labels, column_labels)
 
@@ -168,16 +169,14 @@ def _directedness(
 
 def has_edge_attributes(lines: list[str]) -> bool:
     """NetworkX's write_edgelist ends each line with a dictionary."""
-    first = next((line.strip() for line in lines if line.strip() and not is_comment(line)), "")
+    first = next(content_lines(lines), (0, ""))[1]
     return _ATTRIBUTED_EDGE.fullmatch(first) is not None
 
 
 def attributed_edges(lines: list[str]) -> Grid:
     edges = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or is_comment(line):
-            continue
-        match = _ATTRIBUTED_EDGE.fullmatch(line.strip())
+    for number, line in content_lines(lines):
+        match = _ATTRIBUTED_EDGE.fullmatch(line)
         try:
             attributes = ast.literal_eval(match[3]) if match and len(line) < 10_000 else None
         except (ValueError, SyntaxError, TypeError, RecursionError):

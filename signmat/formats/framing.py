@@ -15,9 +15,11 @@ from signmat.matrix.storage import Indices
 class _Rows:
     """What each record looks like, and the width that the table has."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, any_number_is_a_value: bool) -> None:
         self.records = records
         starts, kinds = records.starts[:-1], records.vocabulary.kinds
+        self.is_value = kinds != TEXT if any_number_is_a_value else records.vocabulary.is_sign | (kinds == MISSING)
+        self.is_value[EMPTY] = False
         self.lengths = np.diff(records.starts)
         self.filled = self._count(records.codes != EMPTY)
         self.texts = self._count((kinds == TEXT)[records.codes])
@@ -46,10 +48,17 @@ class _Rows:
         cells = self.records[row]
         return int(self.records.vocabulary.kinds[cells[column]]) if column < cells.size else MISSING
 
+    def holds_names(self, rows: Indices, column: int) -> bool:
+        """Whether a column is mostly text, judged by the last few of these rows."""
+        sample = [row for row in rows[-20:] if self.fits[row]]
+        return 2 * sum(self.kind(row, column) == TEXT for row in sample) >= max(len(sample), 1)
+
     def is_prose(self, row: int) -> bool:
         """Words that do not fill a row of the table."""
         if self.kind(row, int(np.argmax(self.records[row] != EMPTY))) != TEXT:
             return False
+        if self.ends[row] > self.width > 1 and self.is_value[self.records[row][1 - self.width :]].all():
+            return False  # a row whose label holds the separator
         if self.fits[row]:
             return bool(self.ends[row] < self.width and self.filled[row] == self.texts[row] <= max(1, self.width // 2))
         return bool(self.wordy[row] or (self.records.separator == " " and self.texts[row] > max(1, self.signs[row])))
@@ -66,7 +75,7 @@ class _Rows:
 def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
     if not records.codes.any():
         raise InputError("it holds no data; give a file with at least one entry")
-    rows = _Rows(records)
+    rows = _Rows(records, reading.options.maps_values)
     kept = np.flatnonzero(rows.filled)
     start, stop = _after_titles(rows, kept, reading), _before_footnotes(rows, kept)
     if start >= stop:
@@ -112,7 +121,7 @@ def _after_titles(rows: _Rows, kept: Indices, reading: Reading) -> int:
     start = 0
     while start < kept.size - 1 and _is_title(rows, kept[start:], reading):
         start += 1
-    if rows.is_header(kept[start]) or rows.kind(kept[-1], 0) != TEXT or rows.kind(kept[-1], 1) == TEXT:
+    if rows.is_header(kept[start]) or not rows.holds_names(kept[start:], 0) or rows.holds_names(kept[start:], 1):
         return start
     # With no header below it, a phrase followed by empty cells may be the label of a row of missing entries.
     has_gaps = (rows.filled[kept[start:]] < rows.width).any() or reading.options.labels
@@ -139,7 +148,7 @@ def _is_title(rows: _Rows, kept: Indices, reading: Reading) -> bool:
     if rows.filled[row] == 1 or rows.apart(row, below) or above_header or rows.is_prose(below):
         return True
     # Right above the data, several cells are a header or a row of the wrong length, unless spaces split a sentence.
-    lists_names = rows.kind(kept[-1], 1) == TEXT
+    lists_names = rows.holds_names(kept[1:], 1)
     return rows.records.separator == " " and not (lists_names and rows.filled[row] <= rows.width + 1)
 
 
@@ -167,12 +176,13 @@ def _is_short_header(rows: _Rows, kept: Indices, reading: Reading) -> bool:
     """R's write.table leaves the corner cell out, so its header is one cell shorter than the rows."""
     if kept.size < 2 or reading.options.header is False:
         return False
-    row, below, last = kept[0], kept[1], kept[-1]
+    row, below = kept[:2]
     if not rows.lengths[row] == rows.filled[row] == rows.width - 1 or not rows.fits[below] or rows.is_header(below):
         return False
     if reading.options.header:
         return True
-    is_labelled = not rows.records.vocabulary.is_sign[rows.records[last][0]] and rows.kind(last, 1) != TEXT
+    firsts = rows.records.codes[rows.records.starts[kept[1:21]]]
+    is_labelled = not rows.records.vocabulary.is_sign[firsts].all() and not rows.holds_names(kept[1:], 1)
     return bool(is_labelled and rows.texts[row] == rows.filled[row] and rows.width > 2 and not rows.apart(row, below))
 
 

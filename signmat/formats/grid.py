@@ -58,7 +58,7 @@ class Grid:
 
     def headed(self, has_header: bool) -> Self:
         if has_header and len(self.cells) == 1:
-            raise InputError(f"it has only a header, on {self.unit} {self.lines[0]}; add data, or pass --no-header")
+            raise InputError(f"it has only a header, on {self.unit} {self.lines[0]}; add the data below it")
         return replace(self, has_header=has_header)
 
     def without(self, indices: Sequence[int]) -> Self:

@@ -8,10 +8,11 @@ from typing import Any
 from signmat.errors import InputError
 from signmat.formats.grid import Grid
 from signmat.formats.options import Reading, quoted
+from signmat.formats.records import content_lines
 
 
 def json_lines_grid(lines: list[str], reading: Reading) -> Grid:
-    objects = ((number, _parsed(line, number)) for number, line in enumerate(lines, 1) if line.strip())
+    objects = ((number, _parsed(line, number)) for number, line in content_lines(lines))
     first = next(objects, None)
     if first is None or not first[1]:
         raise InputError("it holds no data; give one JSON object with keys on each line")

@@ -156,7 +156,8 @@ def _layout_declared(grid: Grid, reading: Reading) -> str | None:
             return layout
         # Words such as "from" and "to" also head columns of signs, and a few ids may be just 0 and 1.
         if _are_distinct_pairs(first, second) and (grid.vocabulary.numbers[second] >= 0).all():
-            named_in_full = grid.width == len(roles) and all(len(name) > 2 for name in grid.first_row)
+            width = len(roles) + (layout == "edges" and _names(grid)[-1] in _WEIGHTS)
+            named_in_full = grid.width == width and all(len(name) > 1 for name in grid.first_row)
             if named_in_full or grid.width <= 4:
                 return layout if named_in_full else _refuse(grid)
     return None
@@ -205,13 +206,13 @@ def _could_name_pairs(grid: Grid, body: Codes, reading: Reading) -> bool:
     options, vocabulary = reading.options, grid.vocabulary
     first, second = body[:, 0], body[:, 1]
     is_id = vocabulary.is_whole & (vocabulary.numbers >= 0)
-    if not all(is_id[column].all() or _is_text(grid, column) for column in (first, second)):
+    if not all(is_id[column].mean() >= 0.8 or _is_text(grid, column) for column in (first, second)):
         return False
     if _is_text(grid, second):
         # With lists of values any text may be a value, but then the next column holds the same ones.
         return not (options.lists_values and (grid.width == 2 or np.isin(second, body[:, 2]).any()))
     is_value = vocabulary.is_sign | vocabulary.named_in(options.positive) | vocabulary.named_in(options.negative)
-    if is_value[second].all() or not _are_distinct_pairs(first, second):
+    if (is_value | (vocabulary.kinds != NUMBER))[second].all() or not _are_distinct_pairs(first, second):
         return False
     if _is_text(grid, first):
         return bool(np.unique(first).size < first.size and grid.width > 2)

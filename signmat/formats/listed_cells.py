@@ -1,6 +1,7 @@
 """Files that list cells one by one: naming rows and columns, cells listed twice, and cells not listed."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -8,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 
 from signmat.errors import InputError
-from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.options import Reading, counted, listing, quoted
 from signmat.formats.spellings import Codes, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Indices, Listed, Signs
@@ -39,7 +40,8 @@ class Listing:
 def numbered_names(codes: Codes, vocabulary: Vocabulary) -> tuple[tuple[str, ...], Indices]:
     """The distinct names in sorted order, and the position of each cell's name among them."""
     used = vocabulary.used_in(codes)
-    names = vocabulary.texts_of(used)
+    # An accent may be stored as part of its letter or after it, which makes no difference to a reader.
+    names = [unicodedata.normalize("NFC", name) for name in vocabulary.texts_of(used)]
     if vocabulary.is_whole[used].all():
         names = [_plain_integer(name) for name in names]
     labels = sorted_names(set(names))
@@ -81,10 +83,24 @@ def listed_matrix(
         off = rows != columns
         rows, columns = np.concatenate([rows, columns[off]]), np.concatenate([columns, rows[off]])
         signs = np.concatenate([signs, signs[off]])
+    _note_lookalikes(cells, reading)
     background, reason = _unlisted(signs, reading, usual)
     if signs.size < cells.shape[0] * cells.shape[1]:
         reading.note(f"a pair that is not listed is {SIGN_WORDS[background]}, {reason}")
     return SignMatrix._of(Listed(cells.shape, rows, columns, signs, background), cells.row_labels, cells.column_labels)
+
+
+def _note_lookalikes(cells: Listing, reading: Reading) -> None:
+    """Names that differ only in case, spacing or a final mark may be one name mistyped, or may be two."""
+    pairs = []
+    for labels in dict.fromkeys(filter(None, (cells.row_labels, cells.column_labels))):
+        first_like: dict[str, str] = {}
+        for label in labels:
+            plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".,;").lstrip("0")
+            if first_like.setdefault(plain, label) != label:
+                pairs.append(f"{quoted(first_like[plain])} and {quoted(label)}")
+    if pairs:
+        reading.note(f"names that look alike are kept apart: {listing(pairs, 3)}")
 
 
 def _unlisted(signs: Signs, reading: Reading, usual: tuple[int, str] | None) -> tuple[int, str]:

@@ -37,7 +37,7 @@ def settle_margins(grid: Grid, options: Options, labels: int | None) -> tuple[Gr
 def _has_header(grid: Grid, options: Options, labels: int | None, may_find_labels: bool) -> bool:
     cells, vocabulary = grid.cells, grid.vocabulary
     if len(cells) == 1:
-        return False
+        return bool(grid.width > 1 and (vocabulary.kinds[cells] == TEXT).all())
     if may_find_labels:
         # The label column is text in every row, so it says nothing about the first.
         verdict_below = _judge(cells[1:, 0], cells[1:, 1:], vocabulary, options)
@@ -94,6 +94,8 @@ def _label_column(grid: Grid, options: Options) -> int | None:
         unnamed = not grid.first_row[0]
         repeats_ids = options.maps_values and _NAMES_AN_ID.fullmatch(grid.first_row[0])
         verdict = _Verdict.UNCLEAR if unnamed or repeats_ids else verdict
+    elif grid.has_header and (vocabulary.kinds[first] == WORD).all():
+        verdict = _Verdict.VALUES  # a question of its own, answered in words
     if verdict is _Verdict.UNCLEAR:
         raise InputError(
             f"{grid.column(0)} ({_glimpse(first, vocabulary)}) may hold row labels or data; "
@@ -129,13 +131,16 @@ def _judge_text(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: 
         return _Verdict.VALUES  # with nothing to compare it to, "1x" is a slip and no name
     # "y" is a name like any other beside numbers, and so is "NA" among enough real names.
     could_be_value = np.isin(kinds, vocabulary.kinds[used]) & (kinds != TEXT) & (kinds != MISSING)
-    if not options.maps_values:
+    if options.lists_values:
+        is_listed = (vocabulary.named_in(options.positive) | vocabulary.named_in(options.negative))[line]
+        could_be_value &= is_listed | np.isin(line, used) | (kinds == NUMBER)
+    elif options.threshold is None:
         could_be_value &= vocabulary.is_sign[line]
     if could_be_value.any():
         few = _all_distinct(line[could_be_value]) and 4 * could_be_value.sum() <= line.size
         if few and np.unique(texts).size > 2 and 2 * texts.size > line.size:
             return _Verdict.NAMES
-        return _Verdict.UNCLEAR if options.maps_values and 2 * texts.size >= line.size else _Verdict.VALUES
+        return _Verdict.UNCLEAR if options.maps_values and 2 * texts.size > line.size else _Verdict.VALUES
     gaps = line[kinds == MISSING]
     gaps_are_names = not np.isin(gaps, used).any() and all(map(str.isalpha, vocabulary.texts_of(gaps)))
     if texts.size > gaps.size or (texts.size == gaps.size and gaps_are_names):

@@ -117,8 +117,11 @@ def _require_clear_spellings(values: Vocabulary, reading: Reading, locate: Locat
     texts, words, numbers = (values.texts_of(np.flatnonzero(values.kinds == kind)) for kind in (TEXT, WORD, NUMBER))
     if texts:
         raise refuse(texts[0], f"which is neither a sign nor a number; correct it, or {_USE_LISTS}")
-    if unclear := unclear_number(numbers):
-        raise refuse(unclear, "whose mark may be decimal or group thousands; save the numbers without grouping")
+    if unclear := unclear_number(numbers, reading.options.threshold):
+        raise refuse(
+            unclear,
+            "whose mark may be decimal or group thousands; write thousands without a mark, or add a fourth decimal",
+        )
     if any("," in text for text in numbers):
         reading.note("a comma in a number is its decimal mark")
     dash = next((word for word in words if word in DASHES), None)

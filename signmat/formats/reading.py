@@ -42,8 +42,8 @@ def read(
     path
         The file, possibly compressed, or "-" for standard input.
     format
-        `table` (or `csv`, `tsv`), `long`, `edges`, `trec`, `beir`, `voteview`, `signs`, `xlsx`, `arff`, `jsonl`,
-        `npy`, `npz`, `mat`, `mtx`, `gml` or `graphml`.
+        What the columns mean: `table`, `long`, `edges`, `trec`, `beir` or `voteview`. Or the kind of file: `csv`,
+        `tsv`, `signs`, `xlsx`, `arff`, `jsonl`, `npy`, `npz`, `mat`, `mtx`, `gml` or `graphml`.
     zero
         What 0 stands for. By default -1, or missing if -1 occurs too.
     threshold
@@ -95,7 +95,14 @@ def read(
         bare = read_content(load_bytes(name, reading), reading)
         matrix = SignMatrix._of(bare._storage, bare.row_labels, bare.column_labels, reading.conventions)
         return matrix if diagonal is None else SignMatrix(matrix, diagonal=diagonal)
-    except (InputError, TooLargeError) as error:
-        shown = "standard input" if name == "-" else name if name.isprintable() and name else repr(name)
-        kind = TooLargeError if isinstance(error, TooLargeError) else InputError
-        raise kind(f"{shown}: {error}") from error.__cause__
+    except InputError as error:
+        raise InputError(_about(name, error)) from error.__cause__
+    except MemoryError as error:
+        problem = error if isinstance(error, TooLargeError) else "it does not fit in memory; use a submatrix"
+        raise TooLargeError(_about(name, problem)) from error.__cause__
+
+
+def _about(path: str, problem: object) -> str:
+    """One printable line, though a library's own words may quote the file's control characters."""
+    message = f"{'standard input' if path == '-' else path or repr(path)}: {problem}"
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in message)

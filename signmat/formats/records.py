@@ -16,10 +16,10 @@ from signmat.formats.spellings import TEXT, Coder, Codes, Vocabulary, classified
 from signmat.matrix.storage import Indices
 
 # In order of preference. A comma comes late, since it also serves as a decimal mark and inside names.
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", "::": "double colons", ",": "commas", " ": "spaces"}
 
-# Spreadsheets write errors such as #N/A and #DIV/0! as cells, which are data.
-_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|//)")
+# Spreadsheets write errors such as #N/A and #DIV/0! as cells, which are data. Three backticks are a Markdown fence.
+_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```\w*$)")
 _SAMPLED_RECORDS = 60
 _SAMPLED_CELLS = 200
 
@@ -68,12 +68,17 @@ def is_comment(line: str) -> bool:
     return _COMMENT.match(line) is not None
 
 
+def content_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, stripped, with their numbers."""
+    return ((number, text) for number, line in enumerate(lines, 1) if (text := line.strip()) and not is_comment(text))
+
+
 def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
     """`marks_are_labels` lets a row's label begin with # or %."""
     separator = _separator(lines)
     model = _last_row(lines, separator)
     comments, data_lines, unclear = {}, set(), set()
-    first = next((number for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)), 0)
+    first = next(content_lines(lines), (0, ""))[0]
     for number, line in enumerate(lines, 1):
         if not is_comment(line):
             continue
@@ -173,7 +178,7 @@ def _rows(lines: list[str], separator: str | None, data_lines: set[int]) -> Iter
         if separator is None:
             text = line.strip()
             yield number, [text[1:-1] if text.count('"') == 2 and text[0] == text[-1] == '"' else text]
-        elif '"' in line:
+        elif '"' in line and len(separator) == 1:
             yield number, _quoted_cells(line, numbered, separator, number)
         else:
             yield number, (line.split() or [""]) if separator == " " else line.split(separator)

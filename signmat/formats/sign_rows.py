@@ -1,14 +1,16 @@
 """Rows of + and - with nothing between them, as Hadamard matrices are published; also rows such as 0110."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
 from signmat.errors import InputError
+from signmat.formats.arrays import kept_columns
 from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.meaning import signs_of_cells
 from signmat.formats.options import Options, Reading, counted, listing, quoted
-from signmat.formats.records import is_comment
+from signmat.formats.records import content_lines, is_comment
 from signmat.formats.spellings import DASHES, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import Dense
@@ -22,8 +24,7 @@ _SAMPLED_LINES = 200
 
 
 def looks_like_sign_rows(lines: list[str], options: Options) -> bool:
-    sample = [line.strip() for line in lines[:_SAMPLED_LINES] if line.strip() and not is_comment(line)]
-    rows = [line for line in sample if not _is_prose(line)]
+    rows = [line for _, line in islice(content_lines(lines), _SAMPLED_LINES) if not _is_prose(line)]
     marks = [row for row in rows if _ROW_OF_MARKS.fullmatch(row) and len(row) > 1]
     if marks and 2 * len(marks) >= len(rows):
         return True
@@ -34,8 +35,8 @@ def looks_like_sign_rows(lines: list[str], options: Options) -> bool:
 
 
 def read_sign_rows(lines: list[str], reading: Reading) -> SignMatrix:
-    reading.read_as("rows of signs, one character for each entry")
-    rows = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)]
+    reading.read_as("rows of signs, one character for each entry", "drop")
+    rows = list(content_lines(lines))
     if comments := sum(map(is_comment, lines)):
         reading.note(f"skipped {counted(comments, 'comment line')}")
     rows = _without_size(_without_prose(rows, reading), reading)
@@ -57,11 +58,14 @@ def read_sign_rows(lines: list[str], reading: Reading) -> SignMatrix:
         refuse_several_matrices([number for number, _ in rows], width, "signs")
 
     digits = "".join(row for _, row in rows).translate({ord(mark): code for code, mark in enumerate(_SYMBOLS)})
-    codes = np.frombuffer(digits.encode("ascii"), dtype=np.uint8).astype(np.int32).reshape(-1, width)
-    signs = signs_of_cells(
-        codes, Vocabulary.of(list(_SYMBOLS)), reading, lambda at: f"line {rows[at // width][0]}, entry {at % width + 1}"
-    )
-    return SignMatrix._of(Dense(signs))
+    kept = kept_columns(width, reading)
+    codes = np.frombuffer(digits.encode("ascii"), dtype=np.uint8).reshape(-1, width).take(kept, axis=1)
+
+    def locate(index: int) -> str:
+        row, column = divmod(index, kept.size)
+        return f"line {rows[row][0]}, entry {kept[column] + 1}"
+
+    return SignMatrix._of(Dense(signs_of_cells(codes.astype(np.int32), Vocabulary.of(list(_SYMBOLS)), reading, locate)))
 
 
 def _is_prose(line: str) -> bool:

@@ -111,11 +111,16 @@ class Vocabulary:
         return [self.texts[code] for code in codes.tolist()]
 
 
-def unclear_number(numbers: list[str]) -> str | None:
-    """A number such as 1,000 whose mark may group thousands, unless the file's other numbers show that it does not."""
-    with_comma = [text for text in numbers if "," in text]
-    if not with_comma:
+def unclear_number(numbers: list[str], threshold: float | None) -> str | None:
+    """A number such as 1,200 whose mark may group thousands, unless the file's other numbers show that it does not."""
+    with_comma, with_point = ([text for text in numbers if mark in text] for mark in ",.")
+    has_integers = len(with_comma) + len(with_point) < len(numbers)
+    if with_comma and all(map(_GROUPED.fullmatch, with_comma)):
+        return with_comma[0] if has_integers or with_point or threshold is not None else None
+    if with_comma:
+        return next(filter(_GROUPED.fullmatch, with_point), None)
+    if threshold is None or not has_integers or not all(map(_GROUPED.fullmatch, with_point)):
         return None
-    if all(map(_GROUPED.fullmatch, with_comma)):
-        return with_comma[0]
-    return next((text for text in numbers if "." in text and _GROUPED.fullmatch(text)), None)
+    # A point is nearly always decimal, so it is questioned only where the other reading has the other sign.
+    readings = ((text, classified(text)[1]) for text in with_point)
+    return next((text for text, number in readings if (number >= threshold) != (1000 * number >= threshold)), None)

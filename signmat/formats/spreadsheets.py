@@ -38,8 +38,8 @@ def sheet_records(data: bytes, reading: Reading) -> Records:
     filled = dict(rows)
     numbers = range(min(filled, default=1), max(filled, default=0) + 1)
     # An empty row is kept as such, since it may be a row of missing entries.
-    require_memory(_BYTES_PER_CELL * len(numbers) * width, f"a sheet of {len(numbers):,} x {width:,} cells")
     require_table_size(len(numbers), width)
+    require_memory(_BYTES_PER_CELL * len(numbers) * width, f"a sheet of {len(numbers):,} x {width:,} cells")
     return Records.of((number, (cells := filled.get(number, [])) + [""] * (width - len(cells))) for number in numbers)
 
 
