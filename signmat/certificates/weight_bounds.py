@@ -71,7 +71,7 @@ def _dual_value(name: str, signs: Signs, cells: Floats, rows: Floats, columns: F
         signs, cells = signs[used_rows][:, used_columns], cells[used_rows][:, used_columns]
     left, right = rows[used_rows], columns[used_columns]
     with np.errstate(over="ignore"):
-        matrix = cells / left[:, None]
+        matrix: Floats = cells / left[:, None]
         matrix /= right
     matrix = rescaled(name, matrix)
 

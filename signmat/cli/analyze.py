@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="for the whole command; gives the best intervals so far")
     add("--seed", type=int, default=0, metavar="N", help="for the random parts of dc's search (default: 0)")
     add("--solver", choices=("native", "scs", "clarabel"), default="native", help="for mc and tc (default: native)")
+    add("--device", choices=("cpu", "cuda"), default="cpu", help="where the native solver runs (default: cpu)")
     add("--certificate", metavar="FILE.npz", help="save the witnesses, for 'signmat check'")
 
 
@@ -31,10 +32,17 @@ def run(arguments: argparse.Namespace) -> int:
     from signmat.complexity.settings import Settings
     from signmat.report.analysis import describe_analysis
     from signmat.solvers.budget import budgeted
+    from signmat.solvers.device import device_named
 
     with progress_bar(arguments.tol) as progress:
         measures = chosen_measures(arguments.measures)
-        settings = Settings(tol=arguments.tol, solver=arguments.solver, seed=arguments.seed, progress=progress)
+        settings = Settings(
+            tol=arguments.tol,
+            solver=arguments.solver,
+            seed=arguments.seed,
+            device=device_named(arguments.device),
+            progress=progress,
+        )
         time_limit = arguments.time_limit
         if time_limit is not None:
             real_number("--time-limit", time_limit, least=0)

@@ -40,7 +40,7 @@ def blocks_of(signs: Signs) -> list[Block]:
 def across_blocks(shape: tuple[int, int], blocks: Sequence[Block], searches: Sequence[Search], tol: float) -> Search:
     """One search of the whole matrix. It always advances the block whose upper end is worst."""
     best = [NOTHING_NEW] * len(blocks)
-    running = {index: next(search).next_flops for index, search in enumerate(searches)}
+    running = {index: next(search) for index, search in enumerate(searches)}
     found = NOTHING_NEW
     while running:
         index = max(running, key=lambda index: best[index].upper_value)
@@ -48,13 +48,13 @@ def across_blocks(shape: tuple[int, int], blocks: Sequence[Block], searches: Seq
         settled = best[index].upper_value <= max(block.lower_value for block in best) * (1 + tol)
         if settled and best[index].upper_value < max(block.upper_value for block in best):
             break
-        yield Step(found, running[index])
+        yield running[index]._replace(found=found)
         found = NOTHING_NEW
         step = next(searches[index], None)
         if step is None:
             del running[index]
             continue
-        running[index] = step.next_flops
+        running[index] = step._replace(found=NOTHING_NEW)
         if step.found is not NOTHING_NEW:
             best[index] = best[index].tightened(step.found)
             lower = step.found.lower and step.found.lower.through(partial(blocks[index].spread, shape))

@@ -10,11 +10,11 @@ from signmat.complexity.components import Block, across_blocks, blocks_of
 from signmat.complexity.core import core_of
 from signmat.complexity.measuring import lifted, measured, solver_search
 from signmat.complexity.result import Result
-from signmat.complexity.settings import DEFAULT_TOL, OnProgress, Settings, Solver
+from signmat.complexity.settings import DEFAULT_TOL, DeviceName, OnProgress, Settings, Solver
 from signmat.matrix import SignMatrix, as_sign_matrix
 from signmat.matrix.storage import Signs
 from signmat.solvers.budget import Budget, budgeted
-from signmat.solvers.driver import Stopping
+from signmat.solvers.device import device_named
 from signmat.solvers.problem import Estimate, Estimates, Search, Step
 
 
@@ -25,6 +25,7 @@ def max_complexity(
     time_limit: float | None = None,
     max_iterations: int | None = None,
     solver: Solver = "native",
+    device: DeviceName = "cpu",
     progress: OnProgress | None = None,
 ) -> Result:
     """A proved interval for mc(Y): the least max-norm (gamma_2) of an X with Y * X >= 1 on the observed entries.
@@ -44,6 +45,8 @@ def max_complexity(
         A limit on the solver's steps. With neither limit, a fixed amount of work is allowed.
     solver
         "native", or "scs" or "clarabel" through CVXPY. The same checker proves the result.
+    device
+        "cuda" runs the native solver's large arrays on a GPU, and needs the gpu extra. The proof stays on the CPU.
     progress
         Called with a `Progress` after every step.
 
@@ -52,14 +55,16 @@ def max_complexity(
     >>> max_complexity([[1, 1, 1], [1, -1, 1]])
     Result(mc: 1.4142135623 to 1.4142135624, converged)
     """
-    settings = Settings(tol=tol, solver=solver, max_iterations=max_iterations, progress=progress)
+    settings = Settings(
+        tol=tol, solver=solver, max_iterations=max_iterations, device=device_named(device), progress=progress
+    )
     with budgeted(time_limit) as budget:
         return measure_max(as_sign_matrix(Y), settings, budget)
 
 
 def measure_max(matrix: SignMatrix, settings: Settings, budget: Budget) -> Result:
     plan = partial(_search, settings=settings, budget=budget)
-    return measured("mc", matrix, plan, Stopping(settings.tol, budget, settings.max_iterations), settings)
+    return measured("mc", matrix, plan, settings.stopping(budget), settings)
 
 
 def _search(signs: Signs, settings: Settings, budget: Budget) -> Search:

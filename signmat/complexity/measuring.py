@@ -14,7 +14,7 @@ from signmat.solvers.budget import Budget
 from signmat.solvers.costs import splitting_cost
 from signmat.solvers.driver import Progress, Stopping, drive
 from signmat.solvers.native import native
-from signmat.solvers.problem import Estimates, Problem, Search, Step
+from signmat.solvers.problem import NOTHING_NEW, Problem, Search
 from signmat.solvers.reference import reference, reference_memory
 
 # Witnesses speak of the user's matrix, however small it reduces: weights and factors, old and new, and their proof.
@@ -52,10 +52,10 @@ def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: 
     if n < m:
         search = solver_search(signs.T.copy(), shares and (shares[1], shares[0]), settings, budget)
         return lifted(search, _transposed_weights, lambda factors: Factors(factors.V, factors.U))
-    problem = Problem(signs, shares)
+    problem = Problem(signs, shares, settings.device)
     work = f"solving a matrix of {n:,} by {m:,} distinct rows and columns"
     if settings.solver == "native":
-        require_memory(splitting_cost(problem).memory + _WITNESS_BYTES_PER_CELL * n * m, work)
+        settings.device.require_room(splitting_cost(problem).memory, work)
         return native(problem, settings.tol)
     needed = reference_memory(problem, settings.solver)
     require_memory(needed, f"{work} with {settings.solver}", "use the native solver, which needs far less")
@@ -65,8 +65,8 @@ def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: 
 
 
 def lifted(search: Search, lift_lower: Callable[..., Witness], lift_upper: Callable[..., Witness]) -> Search:
-    for found, next_flops in search:
-        yield Step(found.through(lift_lower, lift_upper) if found != Estimates() else found, next_flops)
+    for step in search:
+        yield step if step.found is NOTHING_NEW else step._replace(found=step.found.through(lift_lower, lift_upper))
 
 
 def _transposed_weights(weights: Weights) -> Weights:

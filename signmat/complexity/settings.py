@@ -8,9 +8,12 @@ from typing import Literal, TypeAlias
 
 from signmat.arguments import whole_number
 from signmat.errors import InputError, require_choice
-from signmat.solvers.driver import Progress
+from signmat.solvers.budget import Budget, Status
+from signmat.solvers.device import CPU, Device
+from signmat.solvers.driver import Progress, Stopping
 
 Solver: TypeAlias = Literal["native", "scs", "clarabel"]
+DeviceName: TypeAlias = Literal["cpu", "cuda"]
 OnProgress: TypeAlias = Callable[[Progress], None]
 
 DEFAULT_TOL = 1e-4
@@ -22,14 +25,22 @@ class Settings:
     solver: Solver = "native"
     max_iterations: int | None = None
     seed: int = 0
+    device: Device = CPU
     progress: OnProgress | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.tol, numbers.Real) or not 0 < self.tol < math.inf:
             raise InputError(f"tol is {self.tol!r}; give a positive relative gap, such as 1e-4")
         require_choice("solver", self.solver, ("native", "scs", "clarabel"))
+        if self.solver != "native" and self.device is not CPU:
+            raise InputError(f"{self.solver} runs only on the device cpu; use the native solver for another")
         whole_number("the seed", self.seed, least=0)
         if self.max_iterations is not None:
             whole_number("max_iterations", self.max_iterations, least=0)
         if self.progress is not None and not callable(self.progress):
             raise InputError(f"progress is {self.progress!r}; give a function that takes a Progress")
+
+    def stopping(self, budget: Budget) -> Stopping:
+        """For mc and tc. SCS and Clarabel count their iterations themselves, and then just end."""
+        cut_short = self.solver != "native" and self.max_iterations is not None
+        return Stopping(self.tol, budget, self.max_iterations, Status.EFFORT_LIMIT if cut_short else Status.STALLED)

@@ -9,11 +9,11 @@ from signmat.certificates.witnesses import CellWeights, Factors, Weights
 from signmat.complexity.duplicates import row_classes
 from signmat.complexity.measuring import lifted, measured, solver_search
 from signmat.complexity.result import Result
-from signmat.complexity.settings import DEFAULT_TOL, OnProgress, Settings, Solver
+from signmat.complexity.settings import DEFAULT_TOL, DeviceName, OnProgress, Settings, Solver
 from signmat.matrix import SignMatrix, as_sign_matrix
 from signmat.matrix.storage import Signs
 from signmat.solvers.budget import Budget, budgeted
-from signmat.solvers.driver import Stopping
+from signmat.solvers.device import device_named
 from signmat.solvers.problem import Search
 
 
@@ -24,6 +24,7 @@ def trace_complexity(
     time_limit: float | None = None,
     max_iterations: int | None = None,
     solver: Solver = "native",
+    device: DeviceName = "cpu",
     progress: OnProgress | None = None,
 ) -> Result:
     """A proved interval for tc(Y): the least trace norm over sqrt(nm) of an X with Y * X >= 1 on the observed entries.
@@ -36,14 +37,16 @@ def trace_complexity(
     >>> round(trace_complexity([[1, 1, 1], [1, -1, 1]]).upper, 6)
     1.393847
     """
-    settings = Settings(tol=tol, solver=solver, max_iterations=max_iterations, progress=progress)
+    settings = Settings(
+        tol=tol, solver=solver, max_iterations=max_iterations, device=device_named(device), progress=progress
+    )
     with budgeted(time_limit) as budget:
         return measure_trace(as_sign_matrix(Y), settings, budget)
 
 
 def measure_trace(matrix: SignMatrix, settings: Settings, budget: Budget) -> Result:
     plan = partial(_search, settings=settings, budget=budget)
-    return measured("tc", matrix, plan, Stopping(settings.tol, budget, settings.max_iterations), settings)
+    return measured("tc", matrix, plan, settings.stopping(budget), settings)
 
 
 def _search(signs: Signs, settings: Settings, budget: Budget) -> Search:

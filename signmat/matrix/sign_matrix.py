@@ -49,6 +49,8 @@ class SignMatrix:
     ) -> None:
         is_graph = is_instance_of(data, "networkx", "Graph")
         if isinstance(data, SignMatrix):
+            if zero is not None:
+                raise InputError("what 0 means is already settled in a SignMatrix; pass zero with the original data")
             parts = data._parts
         else:
             parts = understand_graph(data, zero) if is_graph else understand(data, zero)

@@ -38,7 +38,9 @@ class Dense:
         return int(np.count_nonzero(self.signs == sign))
 
     def corner(self, rows: int, columns: int) -> Signs:
-        return self.signs[:rows, :columns]
+        signs = self.signs[:rows, :columns]
+        _freeze(signs)  # a copy or a pickle of the array has lost the flag
+        return signs
 
     def transposed(self) -> "Dense":
         return Dense(self.signs.T.copy())

@@ -5,28 +5,35 @@ non-negative, and for mc too if the factors' rows are equally long. Nothing test
 valid for every matrix, and the checker sees whether they meet.
 """
 
-import numpy as np
+from typing import TypeAlias
 
-from signmat.matrix.storage import Floats
-from signmat.solvers.estimates import lower_estimate, upper_estimate
+from signmat.solvers.device import Tensor, namespace, symmetric_spectrum
+from signmat.solvers.estimates import lower_estimate, margins, upper_estimate
 from signmat.solvers.problem import Estimates, Problem
 
+Triples: TypeAlias = tuple[Tensor, Tensor, Tensor]
 
-def singular_triples(tall: Floats) -> tuple[Floats, Floats, Floats]:
-    """A, d and B for the non-zero singular values, ascending. The Gram matrix is a third of the cost of an SVD."""
-    squares, right = np.linalg.eigh(tall.T @ tall)
-    kept = squares > squares[-1] * 4 * len(squares) * np.finfo(float).eps
-    values, right = np.sqrt(squares[kept]), right[:, kept]
+
+def singular_triples(tall: Tensor) -> Triples:
+    """A, d and B for the non-zero singular values, ascending. Through the Gram matrix it costs half an SVD."""
+    xp = namespace(tall)
+    squares, right = symmetric_spectrum(tall.T @ tall)
+    first = int(xp.count_nonzero(squares <= squares[-1] * tall.shape[1] * 2.0**-50))
+    values, right = xp.sqrt(squares[first:]), right[:, first:]
     return tall @ (right / values), values, right
 
 
-def closed_form(problem: Problem) -> tuple[Estimates, Floats]:
-    """The estimates, and the singular values of diag(sqrt p) Y diag(sqrt q)."""
-    rows, columns = problem.starting_shares()
-    row_scale, column_scale = np.sqrt(rows)[:, None], np.sqrt(columns)[:, None]
-    scale = row_scale * column_scale.T
-    left, values, right = singular_triples(problem.signs * scale)
-    cells = np.maximum(problem.signs * (left @ right.T), 0) * scale
-    roots = np.sqrt(values)
-    upper = upper_estimate(problem, left * roots / row_scale, right * roots / column_scale)
-    return Estimates(lower_estimate(problem, cells, rows, columns), upper), values
+def weighted_triples(problem: Problem) -> Triples:
+    """Of diag(sqrt p) Y diag(sqrt q), for the problem's shares."""
+    rows, columns = problem.placed_shares
+    return singular_triples(problem.placed_signs * rows[:, None] ** 0.5 * columns**0.5)
+
+
+def closed_form(problem: Problem, triples: Triples) -> Estimates:
+    xp, signs = problem.device.xp, problem.placed_signs
+    (left, values, right), (rows, columns) = triples, problem.placed_shares
+    row_scale, column_scale = xp.sqrt(rows)[:, None], xp.sqrt(columns)[:, None]
+    cells = xp.maximum(signs * ((left * row_scale) @ (right * column_scale).T), 0)
+    left, right = left * xp.sqrt(values) / row_scale, right * xp.sqrt(values) / column_scale
+    upper = upper_estimate(problem, left, right, margins(xp.astype(signs, xp.float64), signs))
+    return Estimates(lower_estimate(problem, cells, rows, columns), upper)

@@ -1,100 +1,149 @@
 """mc by Douglas-Rachford splitting on the semidefinite cone, with no moving weights.
 
-It minimises M over positive semidefinite G of size n + m, with Y * G_12 >= 1 and diag(G) <= M w. That is convex, so it
-converges where the main method stalls, at the price of decomposing the larger matrix.
+It minimises M over positive semidefinite G of size n + m, with Y * G_12 >= sqrt(w w') and diag(G) <= M w. Any positive
+w gives the same mc and only sets the metric. The problem is convex, so this converges where the main method stalls, at
+the price of decomposing the larger matrix.
 """
 
 import math
 from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from signmat.certificates.witnesses import Factors, Weights
-from signmat.matrix.storage import Floats
 from signmat.solvers.anderson import Anderson
+from signmat.solvers.device import Tensor, cast, length
 from signmat.solvers.estimates import lower_estimate, spectral_norm, unit_rows
+from signmat.solvers.pacing import TRUST, Pacing
+from signmat.solvers.positive_part import PositivePart
 from signmat.solvers.problem import NOTHING_NEW, Estimates, Method, Problem
 from signmat.solvers.repair import repaired_upper
 
-MEMORY = 10
-_STEPS_BETWEEN_ESTIMATES = 10
-# The dual weights are 0 on many rows. These floors are tried under them, relative to their mean.
-_WEIGHT_FLOORS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+_MOST_LINEAR_STEPS = 9
+_STEPS_BETWEEN_RESCALINGS = 20
+_FIRST_DUAL_SIZE = 0.6
+# The dual weights are 0 on many rows. Floors are tried under them, as parts of the gap and relative to their mean.
+_WEIGHT_FLOORS = (0.03, 0.3)
 
 
-def cone(problem: Problem, start: Estimates = NOTHING_NEW) -> Method:
-    """Starts from the witnesses in `start` if it has both."""
-    n, m = problem.shape
-    balance = np.concatenate([np.full(n, math.sqrt(m / n)), np.full(m, math.sqrt(n / m))])
-    if start.lower and start.upper:
-        point, step_size = _warm_start(
-            problem, balance, start.lower.value, start.lower.witness(), start.upper.witness()
-        )
-    else:
-        point, step_size = _symmetric(problem.signs.astype(np.float64), 2 * balance), 2 * float(balance.sum())
-    anderson = Anderson(point.size, MEMORY)
-    best_lower, next_rescaling = start.lower_value, _STEPS_BETWEEN_ESTIMATES
+class _Correction(NamedTuple):
+    """The symmetric matrix [[0, C], [C', 0]] - diag(y), as C and y. At the solution, it is minus the dual matrix."""
+
+    cells: Tensor
+    cuts: Tensor
+
+
+def cone(problem: Problem, weights: Weights, factors: Factors, tol: float, dtype: Any) -> Method:
+    """Starts from any two witnesses, which need not be good."""
+    state = _State(problem, weights, factors, dtype)
+    del weights, factors
+    pacing = Pacing(tol, _MOST_LINEAR_STEPS)
+    positive: PositivePart | None = None
+    best = NOTHING_NEW
     for step in count(1):
-        correction = _correction(problem, point, balance, step_size)
-        values, vectors = np.linalg.eigh(point + 2 * correction)
-        factor = vectors[:, values > 0] * np.sqrt(values[values > 0])
+        correction = state.correction()
+        reflected = state.plus(state.point, 2, correction)
+        estimating = pacing.wants_estimates(state.residual)
+        change = reflected - positive.at if positive and pacing.allows_linear_step() and not estimating else None
+        if positive and change is not None and length(change) <= TRUST * state.unit:
+            projected, exactly = positive.near(change), False
+        else:
+            positive = change = None  # free their memory first
+            positive = PositivePart(reflected)
+            projected, exactly = positive.result, True
+        pacing.stepped(exactly=exactly)
+
         found = NOTHING_NEW
-        if step % _STEPS_BETWEEN_ESTIMATES == 0:
-            found = _estimates(problem, correction, factor, balance, best_lower)
-            best_lower = max(best_lower, found.lower_value)
+        if estimating:
+            found = state.estimates(correction, positive.factor, best)
+            best = best.tightened(found)
+            pacing.estimated(state.residual, best.gap)
         yield found
-        image = factor @ factor.T - correction
-        point = anderson.next_point(point.ravel(), image.ravel())[0].reshape(image.shape)
-        if step == next_rescaling:  # keep the primal and the dual part of the point equally large
-            correction = _correction(problem, point, balance, step_size)
-            feasible = point + correction
-            ratio = float(np.clip(np.linalg.norm(feasible) / np.linalg.norm(correction), 0.1, 10))
-            point, step_size = feasible - ratio * correction, ratio * step_size
-            anderson.restart()
-            next_rescaling *= 2
+        state.advance(correction, projected)
+        if step % _STEPS_BETWEEN_RESCALINGS == 0 and state.rescale():
+            positive = None
 
 
-def _symmetric(block: Floats, diagonal: Floats) -> Floats:
-    n = len(block)
-    matrix = np.diag(diagonal)
-    matrix[:n, n:], matrix[n:, :n] = block, block.T
-    return matrix
+class _State:
+    def __init__(self, problem: Problem, weights: Weights, factors: Factors, dtype: Any) -> None:
+        (n, m), put, xp = problem.shape, problem.device.put, problem.device.xp
+        self.problem, self.xp, self.dtype, self.n = problem, xp, dtype, n
+        a, b = weights.a / weights.a.sum(), weights.b / weights.b.sum()
+        # The two sides count alike, and heavy rows somewhat more than light ones.
+        self.metric = put(np.concatenate([np.sqrt((n * a + 0.1) * m / n), np.sqrt((m * b + 0.1) * n / m)]))
+        self.roots = xp.sqrt(self.metric)
+        bounds = self.roots[:n, None] * self.roots[n:]
+        self.bounds = cast(bounds, dtype)
+
+        signed = put(weights.Q) * problem.placed_signs
+        norm = spectral_norm(signed / put(np.sqrt(a))[:, None] / put(np.sqrt(b)))
+        dual = _Correction(signed / (norm * bounds), put(np.concatenate([a, b])) / self.metric)
+        vectors = unit_rows(put(np.vstack([factors.U, factors.V]))) * self.roots[:, None]
+        primal = cast(float(weights.Q.sum()) / norm * (vectors @ vectors.T), dtype)
+        ratio = _FIRST_DUAL_SIZE * length(primal) / _length(dual)
+        self.point, self.step_size = self.plus(primal, -ratio, dual), 2 * ratio
+        self.unit = _FIRST_DUAL_SIZE * length(primal)
+        self.anderson = Anderson((n + m) ** 2, problem.device)
+        self._at_last_rescaling: tuple[Tensor, _Correction] | None = None
+
+    @property
+    def residual(self) -> float:
+        return self.anderson.residual_length / self.unit
+
+    def correction(self) -> _Correction:
+        """The proximal step of the objective and the linear constraints, minus the point."""
+        xp, signs = self.xp, self.problem.placed_signs
+        cells = xp.maximum(self.bounds - signs * self.point[: self.n, self.n :], 0) * signs
+        # Cut the diagonal down to M w, with M such that the weighted cuts sum to the step size.
+        diagonal = cast(xp.linalg.diagonal(self.point), xp.float64)
+        order = xp.argsort(-diagonal / self.metric)
+        metric = xp.take(self.metric, order)
+        levels = (xp.cumulative_sum(metric * xp.take(diagonal, order)) - self.step_size) / xp.cumulative_sum(metric**2)
+        return _Correction(cells, xp.maximum(diagonal - xp.max(levels) * self.metric, 0))
+
+    def plus(self, matrix: Tensor, multiple: float, correction: _Correction) -> Tensor:
+        total, n = self.xp.asarray(matrix, copy=True), self.n
+        cells = cast(multiple * correction.cells, self.dtype)
+        total[:n, n:] += cells
+        total[n:, :n] += cells.T
+        self.xp.reshape(total, (-1,))[:: total.shape[0] + 1] -= cast(multiple * correction.cuts, self.dtype)
+        return total
+
+    def estimates(self, correction: _Correction, factor: Tensor, best: Estimates) -> Estimates:
+        n, xp = self.n, self.xp
+        cells, weights = xp.abs(correction.cells) * self.bounds, self.metric * correction.cuts
+        found = NOTHING_NEW
+        for floor in _WEIGHT_FLOORS:
+            floored = weights + floor * min(best.gap, max(self.residual, 1e-14), 1) * xp.mean(weights)
+            found = found.tightened(Estimates(lower_estimate(self.problem, cells, floored[:n], floored[n:])))
+        vectors = factor / self.roots[:, None]
+        lower = max(best.lower_value, found.lower_value)
+        return Estimates(found.lower, repaired_upper(self.problem, vectors[:n, :], vectors[n:, :], lower))
+
+    def advance(self, correction: _Correction, projected: Tensor) -> None:
+        xp = self.xp
+        change = self.plus(projected, -1, correction)
+        change -= self.point
+        flat, _ = self.anderson.next_point(xp.reshape(self.point, (-1,)), xp.reshape(change, (-1,)))
+        self.point = xp.reshape(flat, change.shape)
+
+    def rescale(self) -> bool:
+        """Moves the step size towards that at which the primal and the dual part have lately moved equally far."""
+        correction = self.correction()
+        primal = self.plus(self.point, 1, correction)
+        dual = _Correction(correction.cells / self.step_size, correction.cuts / self.step_size)
+        before, self._at_last_rescaling = self._at_last_rescaling, (primal, dual)
+        if before is None:
+            return False
+        dual_way = self.step_size * _length(_Correction(dual.cells - before[1].cells, dual.cuts - before[1].cuts))
+        ratio = min(max(math.sqrt(length(primal - before[0]) / dual_way), 0.25), 4) if dual_way else 1
+        if 0.8 < ratio < 1.25:
+            return False
+        self.point, self.step_size = self.plus(primal, -ratio, correction), ratio * self.step_size
+        self.anderson.restart()
+        return True
 
 
-def _correction(problem: Problem, point: Floats, balance: Floats, step_size: float) -> Floats:
-    """The proximal step of the objective and the linear constraints, minus the point."""
-    n = problem.shape[0]
-    lacking: Floats = np.maximum(1 - point[:n, n:] * problem.signs, 0) * problem.signs
-    # Cut the diagonal down to M w, with M such that the weighted cuts sum to the step size.
-    diagonal = point.diagonal()
-    order = np.argsort(-diagonal / balance)
-    level = ((np.cumsum((balance * diagonal)[order]) - step_size) / np.cumsum(balance[order] ** 2)).max()
-    return _symmetric(lacking, -np.maximum(diagonal - level * balance, 0))
-
-
-def _estimates(problem: Problem, correction: Floats, factor: Floats, balance: Floats, best_lower: float) -> Estimates:
-    n = problem.shape[0]
-    cells, weights = np.abs(correction[:n, n:]), -balance * correction.diagonal()
-    found = NOTHING_NEW
-    for floor in _WEIGHT_FLOORS:
-        floored = weights + floor * weights.mean()
-        trial = Estimates(lower_estimate(problem, cells, floored[:n], floored[n:]))
-        if trial.lower_value < found.lower_value:
-            break
-        found = trial
-    upper = repaired_upper(problem, factor[:n], factor[n:], max(best_lower, found.lower_value))
-    return Estimates(found.lower, upper)
-
-
-def _warm_start(
-    problem: Problem, balance: Floats, lower: float, weights: Weights, factors: Factors
-) -> tuple[Floats, float]:
-    roots = np.sqrt(balance)
-    vectors = unit_rows(np.vstack([factors.U, factors.V])) * roots[:, None]
-    primal = lower * (vectors @ vectors.T)
-    a, b = weights.a / weights.a.sum(), weights.b / weights.b.sum()
-    signed: Floats = weights.Q * problem.signs
-    signed /= spectral_norm(signed / np.sqrt(np.outer(a, b)))
-    dual = _symmetric(-signed, np.concatenate([a, b])) / np.outer(roots, roots)
-    ratio = float(np.linalg.norm(primal) / np.linalg.norm(dual))
-    return primal + ratio * dual, ratio * float(balance @ dual.diagonal())
+def _length(correction: _Correction) -> float:
+    return math.hypot(math.sqrt(2) * length(correction.cells), length(correction.cuts))

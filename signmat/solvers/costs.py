@@ -1,6 +1,6 @@
 """What a step of each method costs, as a function of the size alone, so that choices between them are repeatable.
 
-Time is counted in the flops that a matrix product would do meanwhile. The constants were fitted on one core.
+Time is counted in the flops that a float64 matrix product would do meanwhile. The constants were fitted on one core.
 """
 
 from typing import NamedTuple
@@ -9,23 +9,38 @@ from signmat.solvers.problem import Problem
 
 
 class Cost(NamedTuple):
+    """The work of an average step and of the dearest, and the peak memory in bytes."""
+
     flops: float
+    most_flops: float
     memory: int
+
+
+def linear_steps_pay(problem: Problem) -> bool:
+    """They spare the decomposition, which is little of a step on a narrow or a very tall matrix."""
+    n, m = problem.shape
+    return m >= 24 and n <= 20 * m
 
 
 def splitting_cost(problem: Problem) -> Cost:
     n, m = problem.shape
-    return Cost(1e7 + 2000 * n * m + 6 * n * m**2 + 12 * m**3, 8 * (30 * n * m + 6 * m**2))
+    passes, exact = 1.2e7 + 600 * n * m, 5 * n * m**2 + _decomposition(m)
+    average = (exact + 3 * 4 * n * m**2) / 4 if linear_steps_pay(problem) else exact
+    return Cost(passes + average, passes + 1.5 * exact, 8 * (20 * n * m + 6 * m**2))
 
 
 def cone_cost(problem: Problem) -> Cost:
     size = sum(problem.shape)
-    return Cost(1e7 + 3000 * size**2 + 14 * size**3, 8 * 34 * size**2)
+    passes, exact = 1.2e7 + 500 * size**2, _decomposition(size)
+    return Cost(passes + (exact + 6 * size**3) / 7, passes + 1.3 * exact, 8 * 22 * size**2)
 
 
 def newton_cost(problem: Problem) -> Cost:
     size = sum(problem.shape)
     unknowns = size + problem.cells
-    return Cost(
-        4e7 + 600 * unknowns**2 + unknowns**3 / 2 + 60 * size**3, 8 * (unknowns**2 + 2500 * unknowns + 20 * size**2)
-    )
+    flops = 4e7 + 500 * unknowns**2 + unknowns**3 / 2 + 30 * size**3 + 2 * _decomposition(size)
+    return Cost(flops, flops, 8 * (unknowns**2 + 2500 * unknowns + 20 * size**2))
+
+
+def _decomposition(size: int) -> float:
+    return 4000 * size**2 + 6 * size**3

@@ -98,11 +98,11 @@ def drive(
                 lower, upper = best.promised()
                 if stopping.proves_at_once or upper <= lower * (1 + stopping.tol):
                     best.settle()
+                report(steps, *best.promised())
                 if best.bracket.closes(stopping.tol):
                     break
-                report(steps, *best.promised())
                 flops += step.next_flops
-                if objection := stopping.objection(steps, flops, step.next_flops):
+                if objection := stopping.objection(steps, flops, max(step.next_flops, step.most_flops)):
                     status = objection
                     break
             else:

@@ -2,45 +2,58 @@
 
 import math
 
-import numpy as np
-
-from signmat.certificates.rounding import squared_row_norms
 from signmat.certificates.witnesses import Factors, Weights
-from signmat.matrix.storage import Floats, Signs
+from signmat.solvers.device import Tensor, cast, namespace, on_host, symmetric_spectrum
 from signmat.solvers.problem import Estimate, Problem
 
 
-def spectral_norm(tall: Floats) -> float:
-    return math.sqrt(max(float(np.linalg.eigvalsh(tall.T @ tall)[-1]), 0.0))
+def spectral_norm(tall: Tensor) -> float:
+    return math.sqrt(max(float(symmetric_spectrum(tall.T @ tall, vectors=False)[-1]), 0.0))
 
 
-def unit_rows(factor: Floats) -> Floats:
-    return factor / np.sqrt(np.maximum(squared_row_norms(factor), 1e-300))[:, None]
+def squared_lengths(factor: Tensor) -> Tensor:
+    return namespace(factor).vecdot(factor, factor)
 
 
-def margins(signs: Signs, product: Floats) -> Floats:
+def unit_rows(factor: Tensor) -> Tensor:
+    xp = namespace(factor)
+    return factor / xp.sqrt(xp.maximum(squared_lengths(factor), 1e-300))[:, None]
+
+
+def margins(signs: Tensor, product: Tensor) -> Tensor:
     """Y * X, with infinity on the missing cells."""
-    return np.where(signs == 0, np.inf, signs * product)
+    return namespace(product).where(signs == 0, math.inf, signs * product)
 
 
-def lower_estimate(problem: Problem, cells: Floats, rows: Floats, columns: Floats) -> Estimate | None:
+def lower_estimate(problem: Problem, cells: Tensor, rows: Tensor, columns: Tensor) -> Estimate | None:
     """From weights on the cells, and positive ones on the rows and columns, which for tc must be its shares."""
+    xp = problem.device.xp
     if problem.shares is None:
-        rows, columns = rows / rows.sum(), columns / columns.sum()
-    norm = spectral_norm(cells * problem.signs / np.sqrt(rows)[:, None] / np.sqrt(columns))
-    return Estimate(float(cells.sum()) / norm, lambda: Weights(cells, rows, columns)) if norm > 0 else None
-
-
-def upper_estimate(problem: Problem, left: Floats, right: Floats, signed: Floats | None = None) -> Estimate | None:
-    """From factors as they stand, or None if they get a sign wrong. `signed` is their `margins`, if at hand."""
-    if signed is None:
-        signed = margins(problem.signs, left @ right.T)
-    if not signed.min() > 0:
+        rows, columns = rows / xp.sum(rows), columns / xp.sum(columns)
+    scaled = cells * problem.placed_signs
+    scaled *= cast(rows**-0.5, cells.dtype)[:, None]
+    scaled *= cast(columns**-0.5, cells.dtype)
+    norm = spectral_norm(scaled)
+    if not norm > 0:
         return None
-    left_norms, right_norms = squared_row_norms(left), squared_row_norms(right)
+    total = float(xp.sum(cells, dtype=xp.float64))
+    return Estimate(total / norm, lambda: Weights(on_host(cells), on_host(rows), on_host(columns)))
+
+
+def upper_estimate(problem: Problem, left: Tensor, right: Tensor, signed: Tensor | None = None) -> Estimate | None:
+    """From factors as they stand, or None if they get a sign wrong. `signed` is their `margins`, if at hand."""
+    xp = problem.device.xp
+    if signed is None:
+        signed = margins(problem.placed_signs, left @ right.T)
+    margin = float(xp.min(signed))
+    if not margin > 0:
+        return None
+    left_lengths, right_lengths = squared_lengths(left), squared_lengths(right)
     if problem.shares is None:
         # Lengthening every row to the longest can only raise the margin.
-        cosine = ((signed / np.sqrt(right_norms)).min(axis=1) / np.sqrt(left_norms)).min()
-        return Estimate(1 / float(cosine), lambda: Factors(unit_rows(left), unit_rows(right)))
-    size = math.sqrt(float(problem.shares[0] @ left_norms) * float(problem.shares[1] @ right_norms))
-    return Estimate(size / float(signed.min()), lambda: Factors(left, right))
+        by_row = xp.min(signed * cast(right_lengths**-0.5, signed.dtype), axis=1)
+        cosine = float(xp.min(by_row * left_lengths**-0.5))
+        return Estimate(1 / cosine, lambda: Factors(on_host(unit_rows(left)), on_host(unit_rows(right))))
+    rows, columns = problem.placed_shares
+    size = math.sqrt(float(rows @ left_lengths) * float(columns @ right_lengths))
+    return Estimate(size / margin, lambda: Factors(on_host(left), on_host(right)))

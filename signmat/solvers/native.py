@@ -1,62 +1,93 @@
 """The native solver: which method runs when."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from signmat.memory import fits_in_memory
-from signmat.solvers.closed_form import closed_form
+from signmat.solvers.closed_form import closed_form, weighted_triples
 from signmat.solvers.cone import cone
 from signmat.solvers.costs import Cost, cone_cost, newton_cost, splitting_cost
+from signmat.solvers.device import CPU
 from signmat.solvers.newton import newton
-from signmat.solvers.problem import NOTHING_NEW, Estimates, Method, Problem, Search, Step
+from signmat.solvers.problem import NOTHING_NEW, Method, Problem, Search, Step
 from signmat.solvers.splitting import splitting
 
+# About how many steps each convergent method needs.
 _NEWTON_STEPS = 12
-_CONE_STEPS = 200
-_LEAST_STEPS = 40
-# A method has stalled when so many steps fail to take a tenth off the gap.
+_CONE_STEPS = 70
+# A method is judged by the later half of its steps, once it has taken so many.
+_LEAST_STEPS = 30
+# With nothing to hand over to, it has stalled when that half, of so many steps, took less than a tenth off the gap.
 _PATIENCE = 1000
+# Down to this gap, float32 holds the state.
+_FLOAT32_REACHES = 5e-5
 
 
 def native(problem: Problem, tol: float) -> Search:
-    """The closed form, then splitting until it has cost as much as a convergent method would, then that method."""
+    """The closed form, then splitting, which hands over to a convergent method once that promises to finish sooner."""
+    xp = problem.device.xp
+    dtype = xp.float32 if tol >= _FLOAT32_REACHES else xp.float64
     first, second, third = splitting_cost(problem), cone_cost(problem), newton_cost(problem)
-    yield Step(NOTHING_NEW, first.flops)
-    found, singular_values = closed_form(problem)
-    relay = _Relay(found)
-    yield Step(found, first.flops)
+    yield Step(NOTHING_NEW, first.flops, first.most_flops)
+    triples = weighted_triples(problem)
+    relay = _Relay(tol)
+    relay.best = relay.unreported = closed_form(problem, triples)
+    main = splitting(problem, triples, tol, dtype)
+    del triples
 
+    def on_the_cone(dtype: Any) -> Method:
+        if relay.best.lower and relay.best.upper:
+            yield from cone(problem, relay.best.lower.witness(), relay.best.upper.witness(), tol, dtype)
+
+    def afresh() -> Method:
+        yield from splitting(problem, weighted_triples(problem), tol, xp.float64)
+
+    has_cone = problem.shares is None and problem.device.has_room(second.memory)
+    by_cone = _CONE_STEPS * second.flops if has_cone else math.inf
     by_newton = _NEWTON_STEPS * third.flops if fits_in_memory(third.memory) else math.inf
-    by_cone = _CONE_STEPS * second.flops if problem.shares is None and fits_in_memory(second.memory) else math.inf
-    main = splitting(problem, singular_values, tol)
-    yield from relay.run(main, first, min(by_newton, by_cone / 4))
+    yield from relay.run(main, first, min(by_cone, by_newton))
+    del main
     if by_cone < by_newton:
-        yield from relay.run(cone(problem, relay.best), second, by_newton)
+        yield from relay.run(on_the_cone(dtype), second, by_newton)
     if by_newton < math.inf:
-        yield from relay.run(newton(problem), third)
-    if by_newton <= by_cone:
-        yield from relay.run(main if by_cone == math.inf else cone(problem, relay.best), second)
+        yield from relay.run(newton(replace(problem, device=CPU)), third)
+    last: tuple[Callable[[], Method], Cost] = (lambda: on_the_cone(xp.float64), second) if has_cone else (afresh, first)
+    yield from relay.run(last[0](), last[1])
+    yield Step(relay.unreported, 0.0)
 
 
 class _Relay:
     """Passes on the steps of one method after another, and keeps the best witnesses for the next to start from."""
 
-    def __init__(self, best: Estimates) -> None:
-        self.best = best
+    def __init__(self, tol: float) -> None:
+        self.best = self.unreported = NOTHING_NEW
+        self._tol = tol
 
-    def run(self, method: Method, cost: Cost, most_flops: float = math.inf) -> Iterator[Step]:
-        gaps: deque[float] = deque(maxlen=_PATIENCE)
-        yield Step(NOTHING_NEW, cost.flops)
-        try:
-            for steps, found in enumerate(method, 1):
-                self.best = self.best.tightened(found)
-                yield Step(found, cost.flops)
-                gaps.append(self.best.gap)
-                stalled = len(gaps) == _PATIENCE and not 0 < gaps[-1] < 0.9 * gaps[0]
-                if stalled or (steps >= _LEAST_STEPS and steps * cost.flops >= most_flops):
-                    return
-        except (ArithmeticError, np.linalg.LinAlgError):
-            return  # the next method takes over from the best witnesses so far
+    def run(self, method: Method, cost: Cost, rival_flops: float = math.inf) -> Iterator[Step]:
+        """Until the method ends, fails or stalls, or a rival that needs `rival_flops` in all should take over."""
+        gaps: list[float] = []
+        while not self._should_yield(gaps, rival_flops / cost.flops):
+            found, self.unreported = self.unreported, NOTHING_NEW
+            yield Step(found, cost.flops, cost.most_flops)
+            try:
+                self.unreported = next(method)
+            except (StopIteration, ArithmeticError, np.linalg.LinAlgError):
+                return
+            self.best = self.best.tightened(self.unreported)
+            gaps.append(self.best.gap)
+
+    def _should_yield(self, gaps: list[float], rival_steps: float) -> bool:
+        steps = len(gaps)
+        if steps < _LEAST_STEPS:
+            return False
+        now, halfway = gaps[-1], gaps[steps // 2]
+        if steps >= 2 * _PATIENCE and not 0 < now < 0.9 * halfway:
+            return True
+        if steps < rival_steps / 4 or self.unreported is NOTHING_NEW:  # judge the rate by a fresh gap
+            return False
+        rate = math.log(halfway / now) / (steps / 2) if 0 < now < halfway else 0.0
+        return steps > 2 * rival_steps or not (rate and math.log(now / self._tol) < rate * rival_steps)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from signmat.matrix.storage import Floats, Signs
+from signmat.solvers.device import CPU, Device, Tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Problem:
 
     signs: Signs
     shares: tuple[Floats, Floats] | None = None
+    device: Device = CPU
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -32,9 +34,17 @@ class Problem:
     def cells(self) -> int:
         return int(np.count_nonzero(self.signs))
 
-    def starting_shares(self) -> tuple[Floats, Floats]:
+    @cached_property
+    def placed_signs(self) -> Tensor:
+        """On the device, in float32, which takes on the precision of whatever it multiplies."""
+        return self.device.put(self.signs, self.device.xp.float32)
+
+    @cached_property
+    def placed_shares(self) -> tuple[Tensor, Tensor]:
+        """On the device; for mc, equal ones to start from."""
         n, m = self.shape
-        return self.shares or (np.full(n, 1 / n), np.full(m, 1 / m))
+        rows, columns = self.shares or (np.full(n, 1 / n), np.full(m, 1 / m))
+        return self.device.put(rows), self.device.put(columns)
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,8 @@ class Step(NamedTuple):
 
     found: Estimates
     next_flops: float
+    # What it may cost at worst, if steps differ. Effort is counted by the average, and time kept for the worst.
+    most_flops: float = 0.0
 
 
 # A method yields once for each step, mostly with nothing new, and ends when it can get no further.

@@ -2,141 +2,172 @@
 
 With B = a b', it minimises ||Z||_tr over Y * Z >= B, so that X = Z / B. For tc the weights a and b stay at the roots of
 the shares. The max-norm is the largest weighted trace norm, so for mc they move towards the longest rows; that makes it
-a heuristic, which may stall. A step decomposes a matrix of the smaller side's size.
+a heuristic, which may stall. Only matrices of the smaller side's size are decomposed.
 """
 
 import math
 from itertools import count
+from typing import Any
 
 import numpy as np
 
-from signmat.certificates.rounding import squared_row_norms
-from signmat.matrix.storage import Floats
 from signmat.solvers.anderson import Anderson
+from signmat.solvers.closed_form import Triples
+from signmat.solvers.costs import linear_steps_pay
+from signmat.solvers.device import Tensor, cast, length, on_host
 from signmat.solvers.estimates import lower_estimate
+from signmat.solvers.moving_weights import MovingWeights
+from signmat.solvers.pacing import TRUST, Pacing
 from signmat.solvers.problem import NOTHING_NEW, Estimates, Method, Problem
 from signmat.solvers.repair import repaired_upper
+from signmat.solvers.shrinkage import Shrinkage
 
-MEMORY = 8
-_STEPS_BETWEEN_ESTIMATES = 10
-_THRESHOLD_OVER_MEDIAN = 0.7
+_MOST_LINEAR_STEPS = 7
+_FIRST_RESCALING = 3
+_FIRST_THRESHOLD = 0.7
+_THRESHOLD = 0.9
 _FIRST_BARRIER = 0.02
-_WEIGHT_EXPONENT = 1 / 8
+_BARRIER_OVER_RESIDUAL = 0.15
+_BARRIER_OVER_TOL = 0.4
 
 
-def splitting(problem: Problem, singular_values: Floats, tol: float) -> Method:
-    """`singular_values` are those that `closed_form` returns."""
-    state = _State(problem, singular_values)
-    best = NOTHING_NEW
-    next_rescaling = _STEPS_BETWEEN_ESTIMATES
+def splitting(problem: Problem, triples: Triples, tol: float, dtype: Any) -> Method:
+    """`triples` are the problem's `weighted_triples`, and `dtype` is the precision of the state."""
+    state = _State(problem, triples, dtype)
+    del triples
+    pacing = Pacing(tol, _MOST_LINEAR_STEPS if linear_steps_pay(problem) else 0)
+    shrinkage: Shrinkage | None = None
+    best_lower, next_rescaling = 0.0, _FIRST_RESCALING
     for step in count(1):
         correction = state.correction()
-        left, values, right = _shrunk(state.point + 2 * correction, state.threshold)
+        reflected = state.weighted(state.point + 2 * correction)
+        estimating = pacing.wants_estimates(state.residual)
+        change = reflected - shrinkage.at if shrinkage and pacing.allows_linear_step() and not estimating else None
+        if shrinkage and change is not None and length(change) <= TRUST * state.unit:
+            shrunk, exactly = shrinkage.near(change), False
+        else:
+            shrinkage = change = None  # free their memory first
+            shrinkage = Shrinkage(reflected, state.threshold)
+            shrunk, exactly = shrinkage.result, True
+        pacing.stepped(exactly=exactly)
+
         found = NOTHING_NEW
-        if step % _STEPS_BETWEEN_ESTIMATES == 0:
-            found = state.estimates(correction, left, right, best.lower_value)
-            best = best.tightened(found)
+        if estimating:
+            found = state.estimates(correction, shrinkage, best_lower)
+            best_lower = max(best_lower, found.lower_value)
+            pacing.estimated(state.residual, found.upper_value / best_lower - 1 if best_lower else math.inf)
         yield found
-        state.advance(correction, left, values, right)
-        if found is not NOTHING_NEW:
-            state.lower_barrier(best.gap, tol)
-        if step == next_rescaling:
-            state.rescale(values)
-            next_rescaling *= 2
-
-
-def _shrunk(matrix: Floats, threshold: float) -> tuple[Floats, Floats, Floats]:
-    """The singular values lowered by the threshold, as L sqrt(s), s and R sqrt(s)."""
-    squares, right = np.linalg.eigh(matrix.T @ matrix)
-    kept = squares > threshold**2
-    before, right = np.sqrt(squares[kept]), right[:, kept]
-    values = before - threshold
-    right = right * np.sqrt(values)
-    return matrix @ (right / before), values, right
+        state.advance(correction, reflected, shrunk)
+        if exactly:
+            state.lower_barrier(tol)
+        if exactly and step >= next_rescaling:
+            next_rescaling = 2 * step
+            shrinkage = None if state.rescale(shrinkage.values) else shrinkage
 
 
 class _State:
-    def __init__(self, problem: Problem, singular_values: Floats) -> None:
-        n, m = problem.shape
-        self.problem = problem
+    """The point is held as weighted by the anchors, so that the bounds and Anderson's metric stay fixed."""
+
+    def __init__(self, problem: Problem, triples: Triples, dtype: Any) -> None:
+        (n, m), (rows, columns), (left, values, right) = problem.shape, problem.placed_shares, triples
+        self.problem, self.xp, self.dtype = problem, problem.device.xp, dtype
         self.moves_weights = problem.shares is None
-        self.signs = problem.signs.astype(np.float64)
-        rows, columns = problem.starting_shares()
-        self.a, self.b = np.sqrt(n * rows), np.sqrt(m * columns)
-        self.bounds = np.outer(self.a, self.b)
-        self.point = self.signs * self.bounds
-        self.threshold = _THRESHOLD_OVER_MEDIAN * float(np.median(singular_values)) * math.sqrt(n * m)
+        self.rows, self.columns = MovingWeights((n * rows) ** 0.5, m), MovingWeights((m * columns) ** 0.5, n)
+        values = values * math.sqrt(n * m)
+        self.threshold = _FIRST_THRESHOLD * float(np.median(on_host(values)))
         self.barrier = _FIRST_BARRIER
-        self.anderson = Anderson(n * m + (n + m if self.moves_weights else 0), MEMORY)
+        self.anderson = Anderson(n * m + (n + m if self.moves_weights else 0), problem.device)
+        # Where a first step from Y leads; its decomposition is at hand.
+        self.point = cast(left * self.xp.maximum(values - self.threshold, 0), dtype) @ cast(right, dtype).T
         self._restart()
 
-    def correction(self) -> Floats:
+    @property
+    def unit(self) -> float:
+        """The length of a dual matrix of full rank."""
+        return self.threshold * math.sqrt(self.problem.shape[1])
+
+    @property
+    def residual(self) -> float:
+        return self.anderson.residual_length / self.unit
+
+    def correction(self) -> Tensor:
         """What the point lacks to be feasible. At the solution, this is the dual matrix."""
-        return self.signs * np.maximum(self.bounds - self.signs * self.point, 0)
+        lacking = self.xp.maximum(self.bounds - self.problem.placed_signs * self.point, 0)
+        lacking *= self.problem.placed_signs
+        return lacking
 
-    def estimates(self, correction: Floats, left: Floats, right: Floats, best_lower: float) -> Estimates:
-        rows, columns = self.problem.shares or (self.a**2, self.b**2)
-        lower = lower_estimate(self.problem, np.abs(correction) * self.bounds, rows, columns)
+    def weighted(self, matrix: Tensor) -> Tensor:
+        """From the anchors' weights to the present ones."""
+        return self._scaled(matrix, self.rows.drift, self.columns.drift) if self.moves_weights else matrix
+
+    def estimates(self, correction: Tensor, shrinkage: Shrinkage, best_lower: float) -> Estimates:
+        a, b = self.rows.now, self.columns.now
+        cells = self._scaled(self.xp.abs(correction), a * self.rows.drift, b * self.columns.drift)
+        lower = lower_estimate(
+            self.problem, cells, *((a**2, b**2) if self.moves_weights else self.problem.placed_shares)
+        )
+        left, right = shrinkage.factors()
+        left /= a[:, None]
+        right /= b[:, None]
+        product = self._scaled(shrinkage.result, 1 / a, 1 / b)
         best_lower = max(best_lower, lower.value if lower else 0.0)
-        return Estimates(
-            lower, repaired_upper(self.problem, left / self.a[:, None], right / self.b[:, None], best_lower)
-        )
+        return Estimates(lower, repaired_upper(self.problem, left, right, best_lower, product))
 
-    def advance(self, correction: Floats, left: Floats, values: Floats, right: Floats) -> None:
+    def advance(self, correction: Tensor, reflected: Tensor, shrunk: Tensor) -> None:
+        xp, (n, m), rows, columns = self.xp, self.problem.shape, self.rows, self.columns
         if not self.moves_weights:
-            image = left @ right.T - correction
-            self.point = self.anderson.next_point(self.point.ravel(), image.ravel())[0].reshape(image.shape)
+            change = shrunk - correction
+            change -= self.point
+            flat, _ = self.anderson.next_point(xp.reshape(self.point, (-1,)), xp.reshape(change, (-1,)))
+            self.point = xp.reshape(flat, (n, m))
             return
-        a, b = self._moved(self.a, left, values), self._moved(self.b, right, values)
-        image = (left * (a / self.a)[:, None]) @ (right * (b / self.b)[:, None]).T - correction
-        packed, retreated = self.anderson.next_point(
-            self._packed(self.point, self.a, self.b), self._packed(image, a, b)
-        )
-        self._unpack(packed, None if retreated else (a, b))
+        # What the shrinkage took off is a multiple of L R', so these sums are the squared lengths of the factors' rows.
+        overlap = reflected - shrunk
+        overlap *= shrunk
+        a = rows.moved(xp.sum(overlap, axis=1), self.barrier)
+        b = columns.moved(xp.sum(overlap, axis=0), self.barrier)
+        del overlap
+        # The primal part follows the weights, and the dual part does not.
+        change = self._scaled(shrunk, 1 / rows.drift, 1 / columns.drift)
+        change -= self._scaled(correction, rows.now / a, columns.now / b)
+        change -= self.point
+        here = (rows.packed(rows.now), columns.packed(columns.now))
+        change = self._packed(change, rows.packed(a) - here[0], columns.packed(b) - here[1])
+        flat, retreated = self.anderson.next_point(self._packed(self.point, *here), change)
+        self.point = xp.reshape(flat[: n * m], (n, m))
+        rows.unpack(flat[n * m : n * m + n], None if retreated else a)
+        columns.unpack(flat[n * m + n :], None if retreated else b)
         if retreated:
             self._restart()
 
-    def lower_barrier(self, gap: float, tol: float) -> None:
-        floor = 0.4 * tol
-        wanted = max(gap / 10, floor)
-        if self.moves_weights and (wanted <= self.barrier / 2 or wanted == floor < self.barrier):
+    def lower_barrier(self, tol: float) -> None:
+        floor = _BARRIER_OVER_TOL * tol
+        wanted = max(_BARRIER_OVER_RESIDUAL * self.residual, floor)
+        if self.moves_weights and (wanted <= self.barrier / 3 or wanted == floor < self.barrier):
             self.barrier = wanted
             self._restart()
 
-    def rescale(self, values: Floats) -> None:
-        """Follow the median singular value. A Frobenius norm would be misled by the one huge value of a graph."""
-        wanted = _THRESHOLD_OVER_MEDIAN * float(np.median(values)) if values.size else self.threshold / 4
-        if not 1 / 1.5 < wanted / self.threshold < 1.5:
-            self.point = self.point + (1 - wanted / self.threshold) * self.correction()
-            self.threshold = wanted
-            self._restart()
-
-    def _moved(self, weights: Floats, factor: Floats, values: Floats) -> Floats:
-        """Long rows gain weight. The barrier keeps the weights of short rows off 0."""
-        if not values.size:
-            return weights
-        growth = (squared_row_norms(factor) * (len(weights) / values.sum()) + self.barrier) / weights**2
-        return _normalised(weights * np.clip(growth, 0.5, 2) ** _WEIGHT_EXPONENT)
+    def rescale(self, values: Tensor) -> bool:
+        """Moves the threshold to a typical singular value. The mean alone is misled by a graph's one huge value."""
+        kept = on_host(values)
+        wanted = _THRESHOLD * math.sqrt(np.median(kept) * kept.mean()) if kept.size else self.threshold / 4
+        if 1 / 1.5 < wanted / self.threshold < 1.5:
+            return False
+        self.point = self.point + (1 - wanted / self.threshold) * self.correction()
+        self.threshold = wanted
+        self._restart()
+        return True
 
     def _restart(self) -> None:
-        """Anderson measures each coordinate by the weights as they are now."""
+        self.point = self.weighted(self.point)
+        self.rows.anchor, self.columns.anchor = self.rows.now, self.columns.now
+        self.bounds = cast(self.rows.now, self.dtype)[:, None] * cast(self.columns.now, self.dtype)
         self.anderson.restart()
-        self.anchors = (self.a, self.b)
 
-    def _packed(self, point: Floats, a: Floats, b: Floats) -> Floats:
-        (n, m), (a0, b0) = point.shape, self.anchors
-        unweighted = point * (a0 / a)[:, None] * (b0 / b)
-        return np.concatenate([unweighted.ravel(), math.sqrt(m) * a0 * np.log(a), math.sqrt(n) * b0 * np.log(b)])
+    def _scaled(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+        scaled = matrix * cast(rows, self.dtype)[:, None]
+        scaled *= cast(columns, self.dtype)
+        return scaled
 
-    def _unpack(self, packed: Floats, plain: tuple[Floats, Floats] | None) -> None:
-        (n, m), (a0, b0) = self.point.shape, self.anchors
-        logs = [packed[n * m : -m] / (math.sqrt(m) * a0), packed[-m:] / (math.sqrt(n) * b0)]
-        if plain is not None:  # an extrapolated weight stays within a factor 2 of the plain step's
-            logs = [np.clip(log, np.log(near / 2), np.log(near * 2)) for log, near in zip(logs, plain, strict=True)]
-        self.a, self.b = (_normalised(np.exp(log)) for log in logs)
-        self.bounds = np.outer(self.a, self.b)
-        self.point = packed[: n * m].reshape(n, m) * (self.a / a0)[:, None] * (self.b / b0)
-
-
-def _normalised(weights: Floats) -> Floats:
-    return weights / math.sqrt(float(weights @ weights) / len(weights))
+    def _packed(self, matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+        return self.xp.concat([self.xp.reshape(matrix, (-1,)), cast(rows, self.dtype), cast(columns, self.dtype)])

@@ -1,0 +1,91 @@
+"""Where the solver's large arrays live. Its methods are written once, against the array API."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from signmat.errors import InputError, TooLargeError, require_choice
+from signmat.matrix.storage import Floats
+from signmat.memory import fits_in_memory, format_bytes, require_memory
+
+# A NumPy array or a PyTorch tensor.
+Tensor: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Device:
+    xp: Any = np
+    name: str = "cpu"
+
+    def put(self, array: Any, dtype: Any = None) -> Tensor:
+        """A copy on the device, in float64 unless told otherwise."""
+        return self.xp.asarray(np.array(array), dtype=dtype or self.xp.float64, device=self.name)
+
+    def has_room(self, needed: int) -> bool:
+        return fits_in_memory(needed) if self.name == "cpu" else needed <= self._free_on_gpu()
+
+    def require_room(self, needed: int, work: str) -> None:
+        if self.name == "cpu":
+            require_memory(needed, work)
+        elif not self.has_room(needed):
+            sizes = f"about {format_bytes(needed)} of GPU memory, and {format_bytes(self._free_on_gpu())} is free"
+            raise TooLargeError(f"{work} needs {sizes}; use the device cpu")
+
+    def _free_on_gpu(self) -> int:
+        import torch
+
+        cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+        return int(torch.cuda.mem_get_info()[0] + cached)
+
+
+CPU = Device()
+
+
+def device_named(name: str) -> Device:
+    require_choice("device", name, ("cpu", "cuda"))
+    if name == "cpu":
+        return CPU
+    try:
+        import array_api_compat.torch
+        import torch
+    except ImportError as error:
+        way_out = "install the gpu extra (pip install '.[gpu]' in signmat's folder), or use the device cpu"
+        raise InputError(f"the device cuda needs PyTorch and array-api-compat; {way_out}") from error
+    if not torch.cuda.is_available():
+        raise InputError("the device cuda was asked for, but PyTorch finds no CUDA GPU here; use the device cpu")
+    return Device(array_api_compat.torch, name)
+
+
+def namespace(tensor: Tensor) -> Any:
+    if isinstance(tensor, np.ndarray):
+        return np
+    from array_api_compat import array_namespace
+
+    return array_namespace(tensor)
+
+
+def on_host(tensor: Tensor) -> Floats:
+    """As a NumPy array of float64, which is what witnesses are made of."""
+    return np.asarray(tensor if isinstance(tensor, np.ndarray) else tensor.cpu().numpy(), dtype=np.float64)
+
+
+def cast(tensor: Tensor, dtype: Any) -> Tensor:
+    return namespace(tensor).astype(tensor, dtype, copy=False)
+
+
+def length(tensor: Tensor) -> float:
+    """The Euclidean length of all entries together."""
+    flat = namespace(tensor).reshape(tensor, (-1,))
+    return float(flat @ flat) ** 0.5
+
+
+def symmetric_spectrum(matrix: Tensor, *, vectors: bool = True) -> Any:
+    """`eigh` or `eigvalsh` in float64, failing alike on every device."""
+    xp = namespace(matrix)
+    if not np.isfinite(float(xp.sum(matrix))):  # NaN can crash a GPU's routine, process and all
+        raise FloatingPointError("the iteration left the finite numbers")
+    try:
+        return (xp.linalg.eigh if vectors else xp.linalg.eigvalsh)(cast(matrix, xp.float64))
+    except getattr(xp.linalg, "LinAlgError", np.linalg.LinAlgError) as error:
+        raise FloatingPointError("an eigendecomposition failed") from error

@@ -1,0 +1,59 @@
+"""Lowering a matrix's singular values by a threshold: exactly at one matrix, and near it by products alone.
+
+An eigendecomposition costs as much as ten to thirty float32 matrix products, and on a GPU far more. But the matrix
+changes little from one step to the next, and the derivative of the shrinkage takes four products. It acts on the
+change only, so float32 is enough for it at any accuracy.
+"""
+
+from functools import cached_property
+
+from signmat.solvers.device import Tensor, cast, namespace, symmetric_spectrum
+
+# Directions this far below the threshold enter the derivative with a weight that vanishes as their value does.
+_NEGLIGIBLE = 1e-3
+
+
+class Shrinkage:
+    """`result` is the tall matrix `at` with its singular values lowered; `values` are those that stay positive."""
+
+    def __init__(self, at: Tensor, threshold: float) -> None:
+        xp = namespace(at)
+        precise = cast(at, xp.float64)
+        squares, self._right = symmetric_spectrum(precise.T @ precise)
+        self.at, self._threshold = at, threshold
+        self._before = xp.sqrt(xp.maximum(squares, (_NEGLIGIBLE * threshold) ** 2))
+        self._first = int(xp.count_nonzero(self._before <= threshold))
+        self.values = self._before[self._first :] - threshold
+        self._left = precise @ (self._right / self._before)
+        self.result = cast(self._left[:, self._first :] @ (self._right[:, self._first :] * self.values).T, at.dtype)
+
+    def factors(self) -> tuple[Tensor, Tensor]:
+        """L sqrt(s) and R sqrt(s), whose product is the result. They are in float64 until `near` is first called."""
+        roots = namespace(self.at).sqrt(self.values)
+        return self._left[:, self._first :] * roots, self._right[:, self._first :] * roots
+
+    def near(self, change: Tensor) -> Tensor:
+        """The shrinkage of `at + change`, to first order."""
+        kept_share, straight, crossed = self._derivative
+        turned = cast(change, kept_share.dtype) @ self._right
+        inner = self._left.T @ turned
+        mixed = crossed * inner.T
+        inner *= straight
+        inner += mixed
+        turned *= kept_share
+        turned += self._left @ inner
+        return self.result + turned @ self._right.T
+
+    @cached_property
+    def _derivative(self) -> tuple[Tensor, Tensor, Tensor]:
+        """In the singular bases, a change's symmetric and skew parts are each scaled by a divided difference.
+
+        What lies outside the left basis is scaled by the share of the singular value that is kept.
+        """
+        xp = namespace(self.at)
+        self._left, self._right = cast(self._left, xp.float32), cast(self._right, xp.float32)
+        before, excess = cast(self._before, xp.float32), cast(self._before - self._threshold, xp.float32)
+        after, distance = xp.maximum(excess, 0), xp.abs(excess) + 1e-12 * self._threshold
+        both = (after[:, None] + after) / 2
+        symmetric, skew = both / (distance[:, None] + distance), both / (before[:, None] + before)
+        return after / before, symmetric + skew - after / before, symmetric - skew

@@ -1,0 +1,71 @@
+"""The path of `device="cuda"`: on PyTorch's CPU tensors wherever PyTorch is installed, and on a GPU if there is one."""
+
+import sys
+
+import numpy as np
+import pytest
+
+import signmat
+from signmat import InputError, SignMatrix
+from signmat.complexity.margin import measure_max
+from signmat.complexity.settings import Settings
+from signmat.complexity.trace import measure_trace
+from signmat.constructions import hadamard, planted, random
+from signmat.solvers import cone, native, splitting
+from signmat.solvers.budget import Budget
+from signmat.solvers.device import Device, device_named
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, monkeypatch):
+    torch = pytest.importorskip("torch")
+    if request.param == "cuda":
+        return device_named("cuda") if torch.cuda.is_available() else pytest.skip("no GPU")
+
+    def refuse(*_, **__):
+        raise AssertionError("NumPy was handed a tensor, which fails on a GPU")
+
+    monkeypatch.setattr(torch.Tensor, "__array__", refuse)
+    return Device(pytest.importorskip("array_api_compat.torch"))
+
+
+@pytest.mark.parametrize("tol", [1e-4, 1e-6])
+@pytest.mark.parametrize(
+    "matrix", [planted(40, 50), random(60, 30, observed=0.5), hadamard(12), random(7, observed=0.7)], ids=repr
+)
+def test_tensors_give_the_intervals_of_arrays(device, matrix, tol):
+    for measure in (measure_max, measure_trace):
+        on_tensors, on_arrays = (
+            measure(matrix, settings, Budget()) for settings in (Settings(tol=tol, device=device), Settings(tol=tol))
+        )
+        assert on_tensors.status == "converged"
+        assert max(on_tensors.lower, on_arrays.lower) <= min(on_tensors.upper, on_arrays.upper)
+        assert signmat.check(on_tensors.certificate).ok
+
+
+def test_both_splitting_methods_really_run_on_tensors(device, monkeypatch):
+    kinds = set()
+    for module in (splitting, cone):
+
+        def advance(state, *arguments, original=module._State.advance, name=module.__name__):
+            kinds.add((name, type(state.point).__name__))
+            original(state, *arguments)
+
+        monkeypatch.setattr(module._State, "advance", advance)
+    monkeypatch.setattr(native, "newton", lambda problem: iter(()))
+    sets = np.arange(64)
+    assert measure_max(SignMatrix(sets[:, None] & sets == 0), Settings(device=device), Budget()).status == "converged"
+    assert kinds == {(splitting.__name__, "Tensor"), (cone.__name__, "Tensor")}
+
+
+def test_without_the_extra_the_error_says_what_to_install(monkeypatch, command):
+    monkeypatch.setitem(sys.modules, "array_api_compat.torch", None)
+    status, out, err = command("analyze", "random:4", "--device", "cuda")
+    assert (status, out) == (2, "")
+    assert "install the gpu extra" in err
+
+
+def test_without_a_gpu_the_error_says_so(monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("torch").cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="finds no CUDA GPU"):
+        signmat.max_complexity(random(4), device="cuda")

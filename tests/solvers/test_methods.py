@@ -1,0 +1,154 @@
+"""Each method alone, without reductions or a successor to cover for it."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import signmat
+from signmat.certificates.checker import prove
+from signmat.certificates.witnesses import CellWeights, Factors, Weights
+from signmat.constructions import planted, random
+from signmat.solvers import native
+from signmat.solvers.anderson import Anderson
+from signmat.solvers.closed_form import weighted_triples
+from signmat.solvers.cone import cone
+from signmat.solvers.device import CPU
+from signmat.solvers.estimates import upper_estimate
+from signmat.solvers.newton import newton
+from signmat.solvers.positive_part import PositivePart
+from signmat.solvers.problem import NOTHING_NEW, Problem
+from signmat.solvers.repair import repaired_upper
+from signmat.solvers.shrinkage import Shrinkage
+from signmat.solvers.splitting import splitting
+from tests.oracles import by_clarabel
+
+
+def problem_of(matrix, measure):
+    n, m = matrix.shape
+    return Problem(matrix.to_dense(), None if measure == "mc" else (np.full(n, 1 / n), np.full(m, 1 / m)))
+
+
+def cold_cone(problem, tol):
+    n, m = problem.shape
+    signs = problem.signs.astype(float)
+    return cone(problem, Weights(np.abs(signs), np.ones(n), np.ones(m)), Factors(signs, np.eye(m)), tol, np.float64)
+
+
+METHODS = {
+    "splitting": lambda problem, tol: splitting(problem, weighted_triples(problem), tol, np.float64),
+    "cone": cold_cone,
+    "newton": lambda problem, tol: newton(problem),
+}
+
+
+@pytest.mark.parametrize(
+    ("method", "measure", "most_steps"),
+    [
+        ("splitting", "mc", 400),
+        ("splitting", "tc", 400),
+        ("cone", "mc", 400),
+        ("newton", "mc", 20),
+        ("newton", "tc", 20),
+    ],
+)
+@pytest.mark.parametrize("matrix", [random(12, 10), random(13, 9, observed=0.8, seed=1)], ids=["full", "partial"])
+def test_a_method_reaches_clarabels_value_and_its_estimates_are_what_it_proves(matrix, method, measure, most_steps):
+    problem, best = problem_of(matrix, measure), NOTHING_NEW
+    for found in itertools.islice(METHODS[method](problem, 1e-6), most_steps):
+        best = best.tightened(found)
+        if best.gap <= 1e-6:
+            break
+    weights = best.lower.witness()
+    lower = prove(measure, "lower", problem.signs, weights if measure == "mc" else CellWeights(weights.Q)).value
+    upper = prove(measure, "upper", problem.signs, best.upper.witness()).value
+    assert (lower, upper) == pytest.approx((best.lower_value, best.upper_value), rel=1e-9)
+    assert (lower, upper) == pytest.approx([by_clarabel(problem.signs, measure)] * 2, rel=1.1e-6)
+
+
+def shrunk(matrix, threshold):
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    return left * np.maximum(values - threshold, 0) @ right
+
+
+@pytest.mark.parametrize(("n", "m", "rank"), [(9, 9, 9), (20, 7, 7), (12, 10, 4)])
+def test_shrinkage_is_exact_at_its_matrix_and_right_to_second_order_near_it(n, m, rank):
+    generator = np.random.default_rng(0)
+    matrix = generator.standard_normal((n, rank)) @ generator.standard_normal((rank, m))
+    change = 1e-4 * generator.standard_normal((n, m))
+    shrinkage = Shrinkage(matrix, 6.0)
+    assert 0 < len(shrinkage.values) < m
+    np.testing.assert_allclose(shrinkage.result, shrunk(matrix, 6.0), atol=1e-12)
+    np.testing.assert_allclose(shrinkage.near(change), shrunk(matrix + change, 6.0), atol=1e-7)
+
+
+def test_the_positive_part_is_right_to_second_order_near_its_matrix():
+    matrix, change = (half + half.T for half in np.random.default_rng(0).standard_normal((2, 9, 9)))
+    values, vectors = np.linalg.eigh(matrix + 1e-4 * change)
+    expected = vectors * np.maximum(values, 0) @ vectors.T
+    np.testing.assert_allclose(PositivePart(matrix).near(1e-4 * change), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("measure", ["mc", "tc"])
+@pytest.mark.parametrize("shape", [(30, 8), (15, 15)])
+def test_repair_mends_wrong_signs_at_the_cost_that_it_promised(measure, shape):
+    matrix = random(*shape, observed=0.9)
+    problem, noise = problem_of(matrix, measure), np.random.default_rng(0).standard_normal(shape)
+    left, right = problem.signs + 0.6 * noise, np.eye(shape[1])
+    assert upper_estimate(problem, left, right) is None
+    repaired = repaired_upper(problem, left, right, 1.0)
+    assert prove(measure, "upper", problem.signs, repaired.witness()).value == pytest.approx(repaired.value, rel=1e-9)
+
+
+def test_anderson_solves_a_slow_linear_iteration_and_retreats_from_a_bad_point():
+    rates, point, anderson = np.array([0.5, 0.05, 0.01]), np.ones(3), Anderson(3, CPU)
+    for _ in range(12):
+        before = point
+        point, _ = anderson.next_point(point, -rates * point)
+    assert np.abs(point).max() < 1e-3
+    retreat, retreated = anderson.next_point(point, np.full(3, np.nan))
+    assert retreated
+    np.testing.assert_allclose(retreat, before * (1 - 1.5 * rates))
+
+
+def broken(*_):
+    yield NOTHING_NEW
+    raise FloatingPointError
+
+
+def idle(*_):
+    return itertools.repeat(NOTHING_NEW)
+
+
+@pytest.mark.parametrize("failing", [{"splitting": broken}, {"splitting": broken, "newton": broken}])
+def test_a_later_method_takes_over_from_one_that_fails(monkeypatch, failing):
+    for name, method in failing.items():
+        monkeypatch.setattr(native, name, method)
+    assert signmat.max_complexity(planted(14)).status == "converged"
+
+
+def test_methods_that_get_nowhere_end_as_stalled(monkeypatch):
+    for name in METHODS:
+        monkeypatch.setattr(native, name, idle)
+    assert signmat.max_complexity(planted(14)).status == "stalled"
+
+
+@pytest.mark.parametrize(
+    ("spec", "most_steps"),
+    [
+        ("random:96", 45),
+        ("planted:96", 80),
+        ("random:96,observed=0.2", 160),
+        ("random:96,positive=0.04", 350),
+        ("random:3000x12", 200),
+    ],
+)
+def test_the_usual_families_need_few_steps(spec, most_steps):
+    for measure in (signmat.max_complexity, signmat.trace_complexity):
+        assert measure(signmat.constructions.from_spec(spec), max_iterations=most_steps).status == "converged"
+
+
+def test_weights_that_settle_on_a_few_rows_are_no_obstacle():
+    sets = np.arange(64)
+    for matrix in (sets[:, None] & sets == 0, random(150, observed=0.02)):
+        assert signmat.max_complexity(matrix, max_iterations=600).status == "converged"
