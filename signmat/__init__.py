@@ -9,7 +9,15 @@ if TYPE_CHECKING:
     from signmat import complexity, constructions
     from signmat.analysis import Analysis, analyze
     from signmat.certificates import Certificate, check
-    from signmat.complexity import Result, Status, dimensional_complexity, max_complexity, trace_complexity
+    from signmat.complexity import (
+        Embedding,
+        Result,
+        Status,
+        dimensional_complexity,
+        embed,
+        max_complexity,
+        trace_complexity,
+    )
     from signmat.formats import read, write
     from signmat.matrix import SignMatrix
 
@@ -19,6 +27,7 @@ __all__ = [
     "Analysis",
     "Certificate",
     "CertificateError",
+    "Embedding",
     "InputError",
     "Result",
     "SignMatrix",
@@ -30,6 +39,7 @@ __all__ = [
     "complexity",
     "constructions",
     "dimensional_complexity",
+    "embed",
     "max_complexity",
     "read",
     "trace_complexity",
@@ -42,7 +52,15 @@ _LAYERS = {
     "certificates": ("Certificate", "check"),
     "constructions": (),
     "formats": ("read", "write"),
-    "complexity": ("Result", "Status", "dimensional_complexity", "max_complexity", "trace_complexity"),
+    "complexity": (
+        "Embedding",
+        "Result",
+        "Status",
+        "dimensional_complexity",
+        "embed",
+        "max_complexity",
+        "trace_complexity",
+    ),
     "analysis": ("Analysis", "analyze"),
 }
 

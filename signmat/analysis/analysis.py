@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from signmat.analysis.matrix_json import matrix_json
+from signmat.analysis.obstruction_json import obstruction_json
 from signmat.certificates import Certificate
 from signmat.certificates.checker import MEASURES
 from signmat.certificates.outward import interval_text
@@ -41,7 +42,7 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """What `signmat analyze --json` prints."""
-        return matrix_json(self.matrix) | {result.measure: _result_json(result) for result in self.results}
+        return matrix_json(self.matrix) | {result.measure: result_json(result) for result in self.results}
 
     def __repr__(self) -> str:
         intervals = (f"{result.measure}: {interval_text(result.lower, result.upper)}" for result in self.results)
@@ -93,7 +94,7 @@ def analyze_within(matrix: SignMatrix, measures: Iterable[str], settings: Settin
     return Analysis(matrix, **results)
 
 
-def _result_json(result: Result) -> dict[str, Any]:
+def result_json(result: Result) -> dict[str, Any]:
     document = {
         "lower": result.lower,
         "upper": result.upper,
@@ -101,4 +102,7 @@ def _result_json(result: Result) -> dict[str, Any]:
         "seconds": round(result.seconds, 4),
         "steps": result.steps,
     }
-    return document | ({"projection": asdict(result.projection)} if result.projection else {})
+    if result.measure != "dc":
+        return document
+    projection = asdict(result.projection) if result.projection else None
+    return document | {"obstruction": obstruction_json(result.lower_witness, result.matrix), "projection": projection}

@@ -9,10 +9,24 @@ import numpy as np
 
 from signmat.certificates.factor_bounds import max_upper, trace_upper
 from signmat.certificates.forster_bound import forster_lower
-from signmat.certificates.rank_bounds import rank_at_least_one, rank_at_least_two, rank_upper
+from signmat.certificates.pattern_bounds import cycle_lower, entry_lower, shattered_lower, unordered_lower
+from signmat.certificates.rank_bounds import changes_upper, rank_upper
+from signmat.certificates.refutation_bound import refutation_lower
 from signmat.certificates.rounding import Caution
 from signmat.certificates.weight_bounds import max_lower, trace_floor, trace_lower
-from signmat.certificates.witnesses import AnyEntry, CellWeights, Factors, Forster, OddCycle, Weights, Witness
+from signmat.certificates.witnesses import (
+    AnyEntry,
+    CellWeights,
+    Factors,
+    Forster,
+    OddCycle,
+    Refutation,
+    Shattered,
+    SignChanges,
+    Unordered,
+    Weights,
+    Witness,
+)
 from signmat.errors import CertificateError
 from signmat.matrix.storage import Signs
 
@@ -26,8 +40,15 @@ RULES: Mapping[tuple[str, End], Mapping[type[Witness], Callable[[Signs, Any, Cau
     ("mc", "upper"): {Factors: max_upper},
     ("tc", "lower"): {CellWeights: trace_lower},
     ("tc", "upper"): {Factors: trace_upper},
-    ("dc", "lower"): {Forster: forster_lower, OddCycle: rank_at_least_two, AnyEntry: rank_at_least_one},
-    ("dc", "upper"): {Factors: rank_upper},
+    ("dc", "lower"): {
+        Refutation: refutation_lower,
+        Forster: forster_lower,
+        Shattered: shattered_lower,
+        Unordered: unordered_lower,
+        OddCycle: cycle_lower,
+        AnyEntry: entry_lower,
+    },
+    ("dc", "upper"): {SignChanges: changes_upper, Factors: rank_upper},
 }
 
 
@@ -64,11 +85,13 @@ def prove(measure: str, end: End, signs: Signs, witness: Witness, caution: Cauti
 def opening_bracket(measure: str, signs: Signs) -> Bracket:
     """What holds before any search, at the cost of a few passes over the matrix."""
     n, m = signs.shape
+    if measure == "dc":  # Y = Y I needs no arithmetic, and so no dense floats
+        identity = np.eye(min(n, m), dtype=np.int8)
+        itself = Factors(signs, identity) if n >= m else Factors(identity, signs.T)
+        return Bracket(prove(measure, "lower", signs, AnyEntry()), Bound(min(n, m), itself))
     entries = signs.astype(np.float64)
     factors = Factors(entries, np.eye(m)) if n >= m else Factors(np.eye(n), entries.T)
     upper = prove(measure, "upper", signs, factors)
-    if measure == "dc":
-        return Bracket(prove(measure, "lower", signs, AnyEntry()), upper)
     if measure == "tc":
         return Bracket(Bound(trace_floor(signs), CellWeights(np.abs(entries))), upper)
     row, column = divmod(int(np.argmax(signs != 0)), m)

@@ -13,11 +13,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from signmat.certificates.rank_parts import submatrix
 from signmat.certificates.rounding import (
     Caution,
     allowance,
     is_ternary,
-    require_indices,
     require_real,
     rescaled,
     root_above,
@@ -39,12 +39,10 @@ def forster_lower(signs: Signs, witness: Forster, caution: Caution) -> int:
 
 def forster_value(signs: Signs, witness: Forster, caution: Caution) -> Fraction:
     """B from below. It is exact for a Hadamard matrix whose order is a square, where one ulp would cost a rank."""
-    require_indices("dc_forster_rows", witness.rows, signs.shape[0])
-    require_indices("dc_forster_columns", witness.columns, signs.shape[1])
+    part = submatrix(signs, witness)
     rows = _positive("dc_forster_r", witness.r, witness.rows.shape)
     columns = _positive("dc_forster_c", witness.c, witness.columns.shape)
     magnitudes = _positive("dc_forster_A", witness.A, (len(rows), len(columns)))
-    part = signs[np.ix_(witness.rows, witness.columns)]
     observed = part != 0
     if not observed.any():
         raise CertificateError("dc_forster_rows and dc_forster_columns select no observed entry")

@@ -23,8 +23,9 @@ class Witness:
         return [getattr(self, field.name) for field in fields(self)]
 
     def __repr__(self) -> str:
-        shapes = (f"{field.name}: {' x '.join(map(str, getattr(self, field.name).shape))}" for field in fields(self))
-        return f"{type(self).__name__}({', '.join(shapes)})"
+        shapes = (" x ".join(map(str, array.shape)) or str(array) for array in self.arrays())
+        parts = (f"{field.name}: {shape}" for field, shape in zip(fields(self), shapes, strict=True))
+        return f"{type(self).__name__}({', '.join(parts)})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,21 +58,65 @@ class AnyEntry(Witness):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OddCycle(Witness):
-    """The cells (rows[k], columns[k]) and (rows[k + 1], columns[k]), cyclically, multiply to -1. Proves dc >= 2."""
+class Obstruction(Witness):
+    """Rows and columns that force dc's lower end by themselves, whatever the rest of the matrix holds."""
 
-    PREFIX = "cycle_"
     rows: Array
     columns: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forster(Witness):
+class OddCycle(Obstruction):
+    """The cells (rows[k], columns[k]) and (rows[k + 1], columns[k]), cyclically, multiply to -1. Proves dc >= 2."""
+
+    PREFIX = "cycle_"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Unordered(Obstruction):
+    """A full submatrix whose columns have no order, however negated, with one sign change a row. Proves dc >= 3."""
+
+    PREFIX = "unordered_"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shattered(Obstruction):
+    """A full submatrix, k wide or k high, that shows all 2^(k - 1) patterns up to negation. Proves dc >= k."""
+
+    PREFIX = "shattered_"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forster(Obstruction):
     """A submatrix, positive weights r and c on its sides, and magnitudes A for its cells. Proves dc's lower end."""
 
     PREFIX = "forster_"
-    rows: Array
-    columns: Array
     r: Array
     c: Array
     A: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Refutation(Obstruction):
+    """A proof that the determinants of the columns' vectors can have no signs at `rank`. Proves dc > rank.
+
+    If `transposed`, it speaks of the rows' vectors. `lemmas` lists clauses, each ended by 0.
+    """
+
+    PREFIX = "refutation_"
+    transposed: Array
+    rank: Array
+    lemmas: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SignChanges(Witness):
+    """An order of the columns (of the rows, if `transposed`), and a factor +1 or -1 for each place in it.
+
+    If no row then changes sign more than s times, dc <= s + 1. It stands in for factors too long for int64.
+    """
+
+    PREFIX = "changes_"
+    order: Array
+    flips: Array
+    transposed: Array

@@ -9,12 +9,12 @@ from time import monotonic
 from typing import NoReturn
 
 from signmat import __version__
-from signmat.cli import analyze, check, make, read
+from signmat.cli import analyze, check, embed, make, read
 from signmat.cli.output import ExitStatus, print_note
 from signmat.errors import InputError, SignmatError
 
 # Each has SUMMARY, EXAMPLE, add_arguments(parser) and run(arguments), and imports the library inside run.
-_COMMANDS = {"analyze": analyze, "check": check, "make": make, "read": read}
+_COMMANDS = {"analyze": analyze, "check": check, "embed": embed, "make": make, "read": read}
 
 
 class _Parser(argparse.ArgumentParser):

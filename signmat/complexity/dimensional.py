@@ -1,27 +1,38 @@
 """Dimensional complexity, also called sign rank."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 from typing import Any
 
 import numpy as np
 
-from signmat.certificates.witnesses import Factors, Forster, OddCycle
+from signmat.certificates.checker import Bound, Bracket, End, opening_bracket, prove
+from signmat.certificates.refutation_bound import abandoning
+from signmat.certificates.witnesses import Factors, Witness
 from signmat.complexity.core import Core, core_of
 from signmat.complexity.margin import measure_max
-from signmat.complexity.measuring import lifted, measured
+from signmat.complexity.measuring import lifted
+from signmat.complexity.rank_lifting import lifted_lower, lifted_upper
 from signmat.complexity.result import Result
 from signmat.complexity.settings import OnProgress, Settings
 from signmat.matrix import SignMatrix, as_sign_matrix
 from signmat.matrix.storage import Signs
+from signmat.memory import require_memory
 from signmat.solvers.budget import Budget, Status, budgeted
-from signmat.solvers.driver import Stopping
-from signmat.solvers.problem import Estimate, Estimates, Search, Step
+from signmat.solvers.driver import Progress, Stopping, drive
+from signmat.solvers.problem import Search
 from signmat.solvers.rank.projection import random_projection
 from signmat.solvers.rank.schedule import rank_search
+from signmat.solvers.rank.standing import Standing, upper_found
 
-# Random projection needs good max-margin factors, not the best.
+# Copies of the signs, masks over them, and descent's weights in single precision.
+_BYTES_PER_CELL = 16
+# Random projection and descent's first start need good max-margin factors, not the best.
 _ROUGH_MARGIN = Settings(tol=1e-2, max_iterations=60)
+# dc alone computes them only where that takes about a second.
+_ROUGH_MARGIN_CELLS = 1_000_000
+_ROUGH_MARGIN_VOLUME = 300**3
 
 
 def dimensional_complexity(
@@ -30,8 +41,20 @@ def dimensional_complexity(
     """A proved interval for dc(Y): the least rank of an X with Y * X > 0 on the observed entries.
 
     That is the fewest dimensions in which vectors for the rows and columns get every sign right. Computing it is hard,
-    so the ends often stay apart; the status is then "effort_limit". The result's `projection` holds the estimate by
-    random projection of Srebro and Shraibman's Lemma 5.
+    so the ends may stay apart. The result's `projection` holds the estimate by random projection of Srebro and
+    Shraibman's Lemma 5, or None for a large matrix, where it would have to wait for mc.
+
+    Parameters
+    ----------
+    Y
+        A `SignMatrix`, or anything that it accepts.
+    time_limit
+        Seconds for which to search, unless the ends meet sooner. Without it, a fixed amount of work is done, which
+        takes seconds on a small matrix and ends with the status "effort_limit". Ctrl-C gives the best so far.
+    seed
+        Without a time limit, the same seed gives the same result.
+    progress
+        Called with a `Progress` after every step.
 
     Examples
     --------
@@ -43,27 +66,67 @@ def dimensional_complexity(
         return measure_dimension(as_sign_matrix(Y), settings, budget)
 
 
-def measure_dimension(matrix: SignMatrix, settings: Settings, budget: Budget, margin: Result | None = None) -> Result:
-    """`margin` is the matrix's mc, if it has been computed."""
+def measure_dimension(
+    matrix: SignMatrix,
+    settings: Settings,
+    budget: Budget,
+    margin: Result | None = None,
+    *,
+    watch: Callable[[Search, Standing], Search] = lambda search, standing: search,
+) -> Result:
+    """`margin` is the matrix's mc, if it has been computed. `watch` may listen to the search, or end it early."""
     started = monotonic()
-    margin = margin or measure_max(matrix, replace(_ROUGH_MARGIN, progress=settings.progress), budget.share(1 / 3))
-    factors = margin.upper_witness
+    n, m = matrix.shape
+    require_memory(_BYTES_PER_CELL * n * m, f"bounding the sign rank of a {n:,} x {m:,} matrix")
+    signs = matrix.to_dense()
+    core = core_of(signs)
+    opening, projection = opening_bracket("dc", signs), None
+    if (
+        margin is None
+        and n * m <= _ROUGH_MARGIN_CELLS
+        and core.signs.size * min(core.signs.shape) <= _ROUGH_MARGIN_VOLUME
+    ):
+        margin = measure_max(matrix, replace(_ROUGH_MARGIN, progress=settings.progress), budget.share(1 / 4))
+    if margin is not None:
+        projection, drawn = random_projection(signs, margin._bracket.upper, settings.seed, budget.share(1 / 4))
+        opening = opening.tightened("upper", drawn) if drawn else opening
 
-    def plan(signs: Signs) -> Search:
-        core = core_of(signs)
-        if not core.signs.size:
-            on_a_line = Estimate(1, lambda: core.lifted(Factors(np.ones((0, 1)), np.ones((0, 1)))))
-            return iter([Step(Estimates(upper=on_a_line), 0.0)])
-        search = rank_search(core.signs, Factors(factors.U[core.rows], factors.V[core.columns]))
-        return lifted(search, lambda witness: _renumbered(core, witness), core.lifted)
-
-    stopping = Stopping(0.0, budget, when_exhausted=Status.EFFORT_LIMIT, proves_at_once=True)
-    result = measured("dc", matrix, plan, stopping, settings)
-    projection, bound = random_projection(matrix.to_dense(), margin._bracket.upper, settings.seed, budget)
-    bracket = result._bracket.tightened("upper", bound) if bound else result._bracket
-    status = Status.CONVERGED if bracket.closes(0) else budget.objection() or result.status
-    return replace(result, _bracket=bracket, status=status, seconds=monotonic() - started, projection=projection)
+    standing = Standing(core.signs, int(opening.lower.value), int(opening.upper.value))
+    search = watch(_search(core, signs, standing, margin, settings.seed, budget), standing)
+    bracket, status, steps = _driven(search, signs, opening, standing, settings, budget)
+    return Result("dc", matrix, bracket, status, monotonic() - started, steps, projection)
 
 
-def _renumbered(core: Core, witness: OddCycle | Forster) -> OddCycle | Forster:
-    return replace(witness, rows=core.rows[witness.rows], columns=core.columns[witness.columns])
+def _search(core: Core, signs: Signs, standing: Standing, margin: Result | None, seed: int, budget: Budget) -> Search:
+    if not core.signs.size:
+        nothing = np.ones((0, 1), dtype=np.int64)
+        return iter([upper_found(1, core.lifted(Factors(nothing, nothing)))])
+    whole = margin.upper_witness if margin else None
+    max_margin = Factors(whole.U[core.rows], whole.V[core.columns]) if whole else None
+    return lifted(
+        rank_search(standing, max_margin, seed, budget),
+        lambda witness: lifted_lower(core, witness),
+        lambda witness: lifted_upper(core, signs, witness),
+    )
+
+
+def _driven(
+    search: Search, signs: Signs, opening: Bracket, standing: Standing, settings: Settings, budget: Budget
+) -> tuple[Bracket, Status, int]:
+    def proved(end: End, witness: Witness) -> Bound:
+        with abandoning(budget.objection):
+            bound = prove("dc", end, signs, witness)
+        if end == "lower":
+            standing.lower = max(standing.lower, int(bound.value))
+        else:
+            standing.upper = min(standing.upper, int(bound.value))
+        return bound
+
+    def report(steps: int, lower: float, upper: float) -> None:
+        if settings.progress:
+            settings.progress(Progress("dc", steps, lower, upper))
+
+    # The schedule counts its own work, so the driver's default limit is lifted.
+    stopping = Stopping(0.0, budget, max_steps=2**62, when_exhausted=Status.EFFORT_LIMIT, proves_at_once=True)
+    outcome = drive(search, opening, proved, stopping, report)
+    return outcome.bracket, outcome.status, outcome.steps

@@ -6,13 +6,15 @@ from decimal import ROUND_FLOOR
 from signmat.analysis import Analysis
 from signmat.certificates import Verdict
 from signmat.certificates.outward import interval_text, rounded
+from signmat.certificates.witnesses import Witness
 from signmat.complexity import Result, Status
+from signmat.matrix import SignMatrix
 from signmat.report.matrix import describe_matrix
 from signmat.report.text import counted, printable
 from signmat.report.witnesses import describe_witness
 
 _NAMES = {"mc": "max complexity", "tc": "trace complexity", "dc": "sign rank"}
-_STOPS = {
+STOPS = {
     Status.CONVERGED: "converged",
     Status.TIME_LIMIT: "stopped by the time limit",
     Status.EFFORT_LIMIT: "stopped at the default effort",
@@ -27,7 +29,11 @@ def describe_analysis(analysis: Analysis, name: str) -> str:
 
 def describe_verdict(verdict: Verdict, name: str) -> str:
     lines = [describe_matrix(verdict.certificate.matrix, name), ""] if verdict.certificate else []
-    lines += [f"{_headline(measure, *ends)}  proved" for measure, ends in verdict.intervals.items()]
+    for measure, ends in verdict.intervals.items():
+        lines.append(f"{_headline(measure, *ends)}  proved")
+        if measure == "dc" and (certificate := verdict.certificate):
+            claim = certificate._claims[measure]
+            lines += [f"    {line}" for line in _ends(claim.lower.witness, claim.upper.witness, certificate.matrix)]
     lines += [f"FAILED  {failure.part}: {printable(failure.reason)}" for failure in verdict.failures]
     closing = "proves every interval that it claims" if verdict.ok else "does not prove what it claims"
     return "\n".join([*lines, "", f"{printable(name)} {closing}."])
@@ -38,21 +44,27 @@ def _headline(measure: str, lower: float, upper: float) -> str:
 
 
 def _describe_result(result: Result) -> str:
-    facts = [_STOPS[result.status], f"{result.seconds:.2f} s"]
+    facts = [STOPS[result.status], f"{result.seconds:.2f} s"]
     if result.measure != "dc" and result.gap > 0:
         facts.insert(1, f"gap {result.gap:.1e}")
-    lines = [
-        _meaning(result),
-        f"lower end: {describe_witness(result.lower_witness, result.matrix)}",
-        f"upper end: {describe_witness(result.upper_witness, result.matrix)}",
-    ]
-    if projection := result.projection:
-        found = f"a draw worked at {projection.least_found:,}" if projection.least_found else "no draw worked in time"
-        lines.append(
-            f"estimate by random projection: {counted(projection.guaranteed, 'dimension')} guaranteed, {found}"
-        )
+    lines = [_meaning(result), *_ends(result.lower_witness, result.upper_witness, result.matrix)]
+    if result.measure == "dc":
+        lines.append(f"estimate by random projection: {_projection(result)}")
+        if result.status == Status.EFFORT_LIMIT:
+            lines.append("A longer search may narrow the interval: give --time-limit SECONDS.")
     headline = f"{_headline(result.measure, result.lower, result.upper)}  ({', '.join(facts)})"
     return "\n    ".join([headline, *lines])
+
+
+def _ends(lower: Witness, upper: Witness, matrix: SignMatrix) -> list[str]:
+    return [f"lower end: {describe_witness(lower, matrix)}", f"upper end: {describe_witness(upper, matrix)}"]
+
+
+def _projection(result: Result) -> str:
+    if not (projection := result.projection):
+        return "left out, since it needs mc, which takes long at this size (--measures mc,dc gives it)"
+    found = f"a draw worked at {projection.least_found:,}" if projection.least_found else "no draw worked in time"
+    return f"{counted(projection.guaranteed, 'dimension')} guaranteed, {found}"
 
 
 def _meaning(result: Result) -> str:

@@ -1,14 +1,27 @@
 """How each end was proved, in a few words."""
 
+from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
 
-from signmat.certificates.witnesses import Array, CellWeights, Factors, Forster, OddCycle, Weights, Witness
+from signmat.certificates.witnesses import (
+    Array,
+    CellWeights,
+    Factors,
+    Obstruction,
+    OddCycle,
+    Refutation,
+    Shattered,
+    SignChanges,
+    Unordered,
+    Weights,
+    Witness,
+)
 from signmat.matrix import SignMatrix
 from signmat.report.text import counted, printable
 
-_MOST_NAMES = 6
+_MOST_NAMES = 12
 
 
 def describe_witness(witness: Witness, matrix: SignMatrix) -> str:
@@ -18,20 +31,42 @@ def describe_witness(witness: Witness, matrix: SignMatrix) -> str:
         case Weights() | CellWeights():
             cells = counted(int(np.count_nonzero(witness.Q)), "cell")
             return f"weights on {cells}, under which no shorter vectors can fit (a dual solution)"
-        case OddCycle():
-            rows, columns = _names(witness.rows, matrix.row_labels), _names(witness.columns, matrix.column_labels)
-            return f"rows {rows} and columns {columns} hold signs that one dimension cannot give"
-        case Forster():
-            return f"Forster's spectral bound, on {len(witness.rows):,} rows and {len(witness.columns):,} columns"
+        case SignChanges():
+            ordered, other = ("rows", "column") if witness.transposed else ("columns", "row")
+            return f"an order of the {ordered} in which no {other} changes sign that often"
+        case Obstruction():
+            rows = _listed("row", witness.rows, matrix.row_labels)
+            columns = _listed("column", witness.columns, matrix.column_labels)
+            return f"{_reason(witness)}\n      {rows}\n      {columns}"
     return "any sign needs one dimension"
 
 
-def _names(indices: Array, labels: tuple[Hashable, ...] | None) -> str:
-    """Labels where they tell the rows apart, and otherwise numbers from 1."""
-    shown = indices[:_MOST_NAMES].tolist()
-    if labels is not None and len(set(map(str, labels))) == len(labels):
-        names = [f"'{printable(labels[index])}'" for index in shown]
-    else:
-        names = [str(index + 1) for index in shown]
-    more = f" and {len(indices) - len(shown):,} more" if len(indices) > len(shown) else ""
-    return ", ".join(names) + more
+def names(indices: Array, labels: tuple[Hashable, ...] | None) -> list[str]:
+    """Labels where there are any, and numbers from 1 where there are none or a label does not tell its row apart."""
+    if labels is None:
+        return [str(index + 1) for index in indices.tolist()]
+    uses = Counter(map(str, labels))
+    return [
+        f"'{printable(labels[index])}'" + (f" (number {index + 1})" if uses[str(labels[index])] > 1 else "")
+        for index in indices.tolist()
+    ]
+
+
+def _reason(witness: Obstruction) -> str:
+    match witness:
+        case OddCycle():
+            return "these hold a cycle of signs that one dimension cannot give"
+        case Unordered():
+            return "these hold signs that no arrangement in a plane gives"
+        case Shattered():
+            k = min(len(witness.rows), len(witness.columns))
+            few, many = ("columns", "rows") if k == len(witness.columns) else ("rows", "columns")
+            return f"on these {k} {few}, the {many} show all {2 ** (k - 1)} patterns up to negation (shattering)"
+        case Refutation():
+            return f"no vectors in {int(witness.rank)} dimensions fit these (a SAT proof, checked without the solver)"
+    return "Forster's spectral bound, with weights on these"
+
+
+def _listed(side: str, indices: Array, labels: tuple[Hashable, ...] | None) -> str:
+    more = f" and {len(indices) - _MOST_NAMES:,} more" if len(indices) > _MOST_NAMES else ""
+    return f"{counted(len(indices), side)}: {', '.join(names(indices[:_MOST_NAMES], labels))}{more}"

@@ -1,34 +1,87 @@
-"""The order in which witnesses for the sign rank are sought, cheapest first."""
+"""The schedule for the sign rank: exact tests first, then all methods in turn, each with its share of the work."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from signmat.certificates.witnesses import Factors, Forster, OddCycle
-from signmat.matrix.storage import Signs
-from signmat.solvers.problem import NOTHING_NEW, Estimate, Estimates, Search, Step
+from signmat.certificates.witnesses import Factors, OddCycle, Unordered
+from signmat.solvers.budget import Budget
+from signmat.solvers.problem import NOTHING_NEW, Search
+from signmat.solvers.rank.descent import descent
+from signmat.solvers.rank.forster import forster
+from signmat.solvers.rank.ordering import order_found, ordering
 from signmat.solvers.rank.rank_one import rank_one_or_cycle
-from signmat.solvers.rank.truncation import truncated_factors
+from signmat.solvers.rank.rank_two import order_or_obstacle
+from signmat.solvers.rank.refuting import refuting
+from signmat.solvers.rank.shattering import shattering
+from signmat.solvers.rank.standing import FLOPS_PER_SECOND, Standing, lower_found, upper_found, work
+from signmat.solvers.rank.truncation import truncation
+
+# A method that has just moved an end has its past work discounted by this factor, and so goes on.
+_REWARD = 0.5
+# More than the driver keeps for a step and its proof, so that the driver has no cause to end all methods.
+_RESERVE = 2.5
 
 
-def rank_search(signs: Signs, max_margin: Factors) -> Search:
-    n, m = signs.shape
-    decomposition_flops = 20 * n * m * min(n, m)
-    yield Step(NOTHING_NEW, 0.0)
-    witness = rank_one_or_cycle(signs)
-    exact = Estimates(Estimate(2, lambda: witness)) if isinstance(witness, OddCycle) else _upper(witness)
-    yield Step(exact, decomposition_flops)
-    yield Step(_upper(truncated_factors(signs, signs.astype(np.float64))), decomposition_flops)
-    yield Step(_forster(signs), decomposition_flops)
-    yield Step(_upper(truncated_factors(signs, max_margin.U @ max_margin.V.T)), 0.0)
+@dataclass
+class _Runner:
+    search: Search
+    share: float
+    # Nominal seconds. A head start for the cheap methods is a debt of the others.
+    spent: float = 0.0
+    announced: float = 0.0
+
+    @property
+    def due(self) -> float:
+        return (self.spent + self.announced) / self.share
 
 
-def _upper(factors: Factors | None) -> Estimates:
-    return Estimates(upper=Estimate(factors.U.shape[1], lambda: factors)) if factors else NOTHING_NEW
+def default_seconds(shape: tuple[int, ...]) -> float:
+    """The nominal work of a run without a time limit: a moment, then seconds, then in step with the size."""
+    cells = shape[0] * shape[1]
+    return min(cells / 200, 2.5) + min(2e-5 * cells, 240)
 
 
-def _forster(signs: Signs) -> Estimates:
-    n, m = signs.shape
-    witness = Forster(np.arange(n), np.arange(m), np.ones(n), np.ones(m), np.ones((n, m), dtype=np.int8))
-    # Only the checker knows on which side of a whole number the bound falls, so the most that it can be is offered.
-    return Estimates(Estimate(math.isqrt(min(n, m)) + 1, lambda: witness))
+def rank_search(standing: Standing, max_margin: Factors | None, seed: int, budget: Budget) -> Search:
+    """Without a deadline it ends after the default work. With one, the same sequence of steps goes on."""
+    seconds = default_seconds(standing.signs.shape) if budget.deadline == math.inf else math.inf
+    yield from _exact_tests(standing)
+    streams = np.random.default_rng(seed).spawn(5)
+    # The lower bounds look at a few columns, and need no more time on a large matrix. Descent does.
+    bulk = max(1.0, (standing.signs.size / 1e5) ** 0.5)
+    runners = [
+        _Runner(shattering(standing, streams[0]), share=1),
+        _Runner(ordering(standing, streams[1]), share=0.5 * bulk),
+        _Runner(truncation(standing, max_margin), share=0.5),
+        _Runner(forster(standing, streams[2]), share=1 * bulk),
+        _Runner(descent(standing, max_margin, streams[3]), share=4 * bulk),
+        _Runner(refuting(standing, streams[4]), share=4, spent=0.02),
+    ]
+    while runners:
+        runner = min(runners, key=lambda runner: runner.due)
+        # A step that is too long for what is left ends its own method only.
+        if runner.announced > seconds or budget.objection(flops=_RESERVE * runner.announced * FLOPS_PER_SECOND):
+            runners.remove(runner)
+            continue
+        seconds -= runner.announced
+        yield work(runner.announced)
+        runner.spent += runner.announced
+        step = next(runner.search, None)
+        if step is None:
+            runners.remove(runner)
+            continue
+        runner.announced = step.next_flops / FLOPS_PER_SECOND
+        if step.found is not NOTHING_NEW:
+            yield step
+            runner.spent *= _REWARD
+
+
+def _exact_tests(standing: Standing) -> Search:
+    signs = standing.signs
+    yield work(0.0)
+    line = rank_one_or_cycle(signs)
+    yield lower_found(2, line) if isinstance(line, OddCycle) else upper_found(1, line)
+    if signs.all():
+        plane = order_or_obstacle(signs)
+        yield lower_found(3, plane) if isinstance(plane, Unordered) else order_found(signs, plane)

@@ -1,0 +1,58 @@
+"""An embedding as a JSON document, and as a file of labelled vectors."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from signmat.analysis.analysis import result_json
+from signmat.analysis.matrix_json import matrix_json
+from signmat.analysis.obstruction_json import places_json
+from signmat.certificates.archive import save_arrays
+from signmat.complexity import Embedding
+from signmat.errors import InputError
+from signmat.files import PathLike, written_whole
+from signmat.formats.exact_labels import escaped
+
+
+def embedding_json(embedding: Embedding) -> dict[str, Any]:
+    """What `signmat embed --json` prints: all but the vectors."""
+    return matrix_json(embedding.matrix) | {
+        "dimension": embedding.dimension,
+        "margin": embedding.margin,
+        "wrong": places_json(embedding.wrong[:, 0], embedding.wrong[:, 1], embedding.matrix),
+        "curve": [{"dimension": dimension, "margin": margin} for dimension, margin in embedding.curve],
+        "margin_limit": embedding.margin_limit,
+        "status": str(embedding.status),
+        "dc": result_json(embedding.dc),
+    }
+
+
+def vector_format(path: PathLike) -> str:
+    extension = os.path.splitext(path)[1].lower()
+    if extension not in (".csv", ".npz"):
+        raise InputError(f"cannot tell what to write from the name {os.fspath(path)!r}; end it with .csv or .npz")
+    return extension
+
+
+def write_vectors(embedding: Embedding, path: PathLike) -> None:
+    if vector_format(path) == ".csv":
+        with written_whole(path) as stream:
+            stream.writelines(f"{line}\n".encode() for line in _csv_lines(embedding))
+        return
+    arrays = {"U": embedding.U, "V": embedding.V, "wrong": embedding.wrong}
+    for key, labels in (("row_labels", embedding.row_labels), ("column_labels", embedding.column_labels)):
+        if labels is not None:
+            arrays[key] = np.array([str(label) for label in labels], dtype=np.str_)
+    save_arrays(path, arrays)
+
+
+def _csv_lines(embedding: Embedding) -> Iterator[str]:
+    """Floats are written in full, since a rounded vector may lose a sign."""
+    yield ",".join(["side", "label", *(f"x{axis + 1}" for axis in range(embedding.dimension))])
+    sides = (("row", embedding.U, embedding.row_labels), ("column", embedding.V, embedding.column_labels))
+    for side, vectors, labels in sides:
+        for index, vector in enumerate(vectors):
+            label = str(index + 1) if labels is None else '"' + escaped(str(labels[index])).replace('"', '""') + '"'
+            yield ",".join([side, label, *map(repr, vector.tolist())])

@@ -1,0 +1,63 @@
+"""`signmat embed`."""
+
+import argparse
+import os
+from time import monotonic
+
+from signmat.arguments import real_number, whole_number
+from signmat.cli.inputs import add_input_arguments, load_input
+from signmat.cli.output import ExitStatus, print_json, print_note
+from signmat.errors import InputError
+from signmat.files import require_writable
+
+SUMMARY = "find row and column vectors in few dimensions that get every sign right, with a proved margin"
+EXAMPLE = "signmat embed votes.csv --curve -o vectors.csv"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help="where to save the labelled vectors: a .csv or an .npz file")
+    add("--dimension", type=int, metavar="D", help="of the vectors (default: the least found to get every sign right)")
+    add("--curve", action="store_true", help="also show the margin at growing dimensions, until it nears 1/mc")
+    add("--integers", action="store_true", help="small whole numbers in place of unit vectors")
+    add("--time-limit", type=float, metavar="SECONDS", help="for the whole command; gives the best vectors so far")
+    add("--seed", type=int, default=0, metavar="N", help="for the search (default: 0)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from signmat.analysis.embedding_output import embedding_json, vector_format, write_vectors
+    from signmat.cli.progress_bar import progress_bar
+    from signmat.complexity.embedding import CURVE_TOL, Wishes, embed_within
+    from signmat.complexity.settings import Settings
+    from signmat.report.embedding import describe_embedding
+    from signmat.solvers.budget import budgeted
+
+    output, limit = arguments.output, arguments.time_limit
+    if arguments.dimension is not None:
+        whole_number("--dimension", arguments.dimension, least=1)
+    if limit is not None:
+        real_number("--time-limit", limit, least=0)
+    if output is not None:
+        vector_format(output)
+        require_writable(output)
+        if os.path.exists(output) and os.path.exists(arguments.input) and os.path.samefile(output, arguments.input):
+            raise InputError(f"the vectors would overwrite the input {arguments.input!r}; give -o another name")
+
+    with progress_bar(CURVE_TOL) as progress:
+        settings = Settings(seed=arguments.seed, progress=progress)
+        matrix = load_input(arguments)
+        wishes = Wishes(arguments.dimension, arguments.integers, arguments.curve)
+        with budgeted(limit and max(limit - (monotonic() - arguments.started), 0)) as budget:
+            embedding = embed_within(matrix, wishes, settings, budget)
+
+    try:  # neither the answer nor the file is lost if the other cannot be written
+        if arguments.json:
+            print_json(embedding_json(embedding))
+        else:
+            print(describe_embedding(embedding, arguments.input), flush=True)
+    finally:
+        if output is not None:
+            write_vectors(embedding, output)
+    print_note("To save the vectors, add -o FILE.csv" if output is None else f"Saved the vectors in {output}")
+    return ExitStatus.INTERRUPTED if budget.interruption.is_set() else ExitStatus.ANSWERED

@@ -1,0 +1,215 @@
+"""Vectors for the rows and columns in few dimensions, with a proved margin."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any, cast
+
+import numpy as np
+
+from signmat.arguments import whole_number
+from signmat.certificates.checker import opening_bracket, prove
+from signmat.certificates.witnesses import Array, Factors
+from signmat.complexity.dimensional import measure_dimension
+from signmat.complexity.margin import measure_max
+from signmat.complexity.placing import Placing, padded
+from signmat.complexity.result import Result
+from signmat.complexity.settings import OnProgress, Settings
+from signmat.errors import InputError
+from signmat.matrix import SignMatrix, as_sign_matrix
+from signmat.memory import require_memory
+from signmat.solvers.budget import Budget, Status, budgeted
+from signmat.solvers.problem import Search
+from signmat.solvers.rank.integers import on_sphere
+from signmat.solvers.rank.standing import FLOPS_PER_SECOND, Standing
+
+# For mc, which only marks the end of the curve.
+CURVE_TOL = 1e-3
+# The curve ends where the margin is this near to 1 / mc. Its dimensions grow by this factor.
+_NEAR = 0.98
+_CURVE_GROWTH = 1.3
+# Once dc's interval shows whether the dimension asked for suffices, its search goes on for no longer than this.
+_COURTESY_SECONDS = 2.5
+_BYTES_PER_COORDINATE = 64
+_BYTES_PER_CELL = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Embedding:
+    """A vector for each row and each column, such that the sign of `U @ V.T` explains the matrix.
+
+    Attributes
+    ----------
+    U, V
+        Unit vectors, or whole numbers if those were asked for, in the order of the matrix's labels.
+    margin
+        Proved: every observed entry has its sign by at least this cosine. None if some entry is wrong.
+    wrong
+        A pair (row, column), counting from 0, for each observed entry that does not get its sign.
+    dc
+        The interval for the least dimension that gets every sign right.
+    curve, margin_limit
+        If asked for, pairs (dimension, proved margin), and a margin that no dimension exceeds: 1 / mc's lower end.
+    status
+        "time_limit" or "interrupted" if the work was cut short, and otherwise dc's.
+    """
+
+    matrix: SignMatrix
+    U: Array
+    V: Array
+    margin: float | None
+    wrong: Array
+    dc: Result
+    status: Status
+    curve: tuple[tuple[int, float], ...] = ()
+    margin_limit: float | None = None
+
+    @property
+    def dimension(self) -> int:
+        return self.U.shape[1]
+
+    @property
+    def row_labels(self) -> tuple[Hashable, ...] | None:
+        return self.matrix.row_labels
+
+    @property
+    def column_labels(self) -> tuple[Hashable, ...] | None:
+        return self.matrix.column_labels
+
+    def __repr__(self) -> str:
+        quality = f"{len(self.wrong)} wrong" if self.margin is None else f"margin about {self.margin:.3g}"
+        return f"Embedding({len(self.U)} x {len(self.V)} in dimension {self.dimension}, {quality})"
+
+
+def embed(
+    Y: Any,
+    *,
+    dimension: int | None = None,
+    integers: bool = False,
+    curve: bool = False,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: OnProgress | None = None,
+) -> Embedding:
+    """Vectors that get every sign right with the widest margin found, or else as many signs as were found possible.
+
+    The vectors are free, so their dimension is a floor that no encoder of the rows' or columns' content need reach.
+
+    Parameters
+    ----------
+    dimension
+        By default the least at which the search for dc gets every sign right.
+    integers
+        Small whole numbers in place of unit vectors. That costs some of the margin.
+    curve
+        Also the margin at growing dimensions, until it nears 1 / mc.
+
+    The other options are those of `dimensional_complexity`.
+
+    Examples
+    --------
+    >>> embed([[1, 1], [1, -1]])
+    Embedding(2 x 2 in dimension 2, margin about 0.707)
+    """
+    settings = Settings(seed=seed, progress=progress)
+    with budgeted(time_limit) as budget:
+        return embed_within(as_sign_matrix(Y), Wishes(dimension, integers, curve), settings, budget)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    dimension: int | None
+    integers: bool
+    curve: bool
+
+    def __post_init__(self) -> None:
+        if self.dimension is not None:
+            whole_number("the dimension", self.dimension, least=1)
+        for name, value in (("integers", self.integers), ("curve", self.curve)):
+            if not isinstance(value, bool | np.bool_):
+                raise InputError(f"{name} is {value!r}; give True or False")
+
+
+def embed_within(matrix: SignMatrix, wishes: Wishes, settings: Settings, budget: Budget) -> Embedding:
+    n, m = matrix.shape
+    needed = _BYTES_PER_CELL * n * m + _BYTES_PER_COORDINATE * (n + m) * int(wishes.dimension or 1)
+    require_memory(needed, f"embedding a {n:,} x {m:,} matrix", "use fewer dimensions, or a submatrix")
+    mc = measure_max(matrix, replace(settings, tol=CURVE_TOL), budget.share(1 / 4)) if wishes.curve else None
+    limit = min(math.nextafter(1 / mc.lower, 2), 1.0) if mc else None
+    dc, narrowest = _narrowest_factors(matrix, None if mc else wishes.dimension, settings, budget.share(0.6), mc)
+    dimension = int(wishes.dimension or narrowest.U.shape[1])
+    signs, generator = matrix.to_dense(), np.random.default_rng(settings.seed)
+    placing = Placing(signs, budget, generator)
+
+    found = narrowest
+    if dimension < narrowest.U.shape[1]:
+        found = placing.with_fewest_errors(narrowest, dimension)
+        if not len(placing.wrong(found)):
+            narrowest, dc = found, _tightened(dc, found)
+    points = _curve(placing, narrowest, dimension, limit) if limit else {}
+    if len(wrong := placing.wrong(found)):
+        right_ones = signs.copy()
+        right_ones[tuple(wrong.T)] = 0
+        found = _finished(Placing(right_ones, budget, generator), found, dimension, wishes.integers)
+    else:
+        start = points[max(width for width in points if width <= dimension)] if points else found
+        found = _finished(placing, start, dimension, wishes.integers, narrowest)
+        if dimension in points and placing.margin(found) > placing.margin(points[dimension]):
+            points[dimension] = found
+
+    wrong = placing.wrong(found)
+    margin = None if len(wrong) else placing.margin(found)
+    # Vectors in fewer dimensions are vectors in more, so the curve never falls.
+    curve = tuple(zip(points, accumulate(map(placing.margin, points.values()), max), strict=True))
+    return Embedding(matrix, found.U, found.V, margin, wrong, dc, budget.objection() or dc.status, curve, limit)
+
+
+def _finished(
+    placing: Placing, start: Factors, dimension: int, integers: bool, proof: Factors | None = None
+) -> Factors:
+    found = placing.widened(start, dimension, share=0.6 if integers else 1)
+    if integers:  # a margin may be too thin for rounding to find again the integers that proved dc
+        found = placing.in_small_integers(found) or (proof if proof and proof.U.dtype.kind == "i" else _rounded(found))
+    return padded(found, dimension)
+
+
+def _rounded(factors: Factors) -> Factors:
+    return Factors(*(np.rint(side * 2.0**60).astype(np.int64) for side in on_sphere(factors).arrays()))
+
+
+def _curve(placing: Placing, narrowest: Factors, wanted: int, limit: float) -> dict[int, Factors]:
+    points: dict[int, Factors] = {}
+    found, dimension = narrowest, narrowest.U.shape[1]
+    while True:
+        found = points[dimension] = placing.widened(found, dimension, share=0.25)
+        if placing.margin(found) >= _NEAR * limit or dimension >= placing.enough or placing.budget.objection():
+            return points
+        following = min(max(dimension + 1, round(dimension * _CURVE_GROWTH)), placing.enough)
+        dimension = wanted if dimension < wanted < following else following
+
+
+def _tightened(dc: Result, factors: Factors) -> Result:
+    bracket = dc._bracket.tightened("upper", prove("dc", "upper", dc.matrix.to_dense(), factors))
+    return replace(dc, _bracket=bracket, status=Status.CONVERGED if bracket.closes(0) else dc.status)
+
+
+def _narrowest_factors(
+    matrix: SignMatrix, wanted: int | None, settings: Settings, budget: Budget, mc: Result | None
+) -> tuple[Result, Factors]:
+    """dc, and its narrowest witness that is a pair of factors. An order of the columns may prove less, but has none."""
+    offered = cast(Factors, opening_bracket("dc", matrix.to_dense()).upper.witness)
+
+    def watch(search: Search, standing: Standing) -> Search:
+        nonlocal offered
+        seconds = 0.0
+        for step in search:
+            if step.found.upper and isinstance(witness := step.found.upper.witness(), Factors):
+                offered = witness
+            yield step
+            seconds += step.next_flops / FLOPS_PER_SECOND
+            if wanted and seconds > _COURTESY_SECONDS and not standing.lower <= wanted < offered.U.shape[1]:
+                return
+
+    dc = measure_dimension(matrix, settings, budget, mc, watch=watch)
+    return dc, dc.upper_witness if isinstance(dc.upper_witness, Factors) else offered

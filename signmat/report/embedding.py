@@ -1,0 +1,101 @@
+"""An embedding, for the terminal."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR
+
+import numpy as np
+
+from signmat.certificates.outward import interval_text, rounded
+from signmat.certificates.witnesses import Factors
+from signmat.complexity import Embedding, Status
+from signmat.report.analysis import STOPS
+from signmat.report.matrix import describe_matrix
+from signmat.report.text import counted
+from signmat.report.witnesses import names
+
+_MOST_WRONG = 10
+_MOST_PRINTED_VECTORS = 80
+_MOST_PRINTED_WIDTH = 12
+_BAR_WIDTH = 30
+
+
+def describe_embedding(embedding: Embedding, name: str) -> str:
+    parts = [[describe_matrix(embedding.matrix, name)], _outcome(embedding), _curve(embedding), _integers(embedding)]
+    return "\n\n".join("\n".join(lines) for lines in [*parts, _meaning(embedding)] if lines)
+
+
+def _outcome(embedding: Embedding) -> list[str]:
+    dc, dimensions = embedding.dc, counted(embedding.dimension, "dimension")
+    if embedding.margin is None:
+        wrong = f"{len(embedding.wrong):,} of {embedding.matrix.observed:,}"
+        known = (
+            "No vectors get them all right" if embedding.dimension < dc.lower else "None were found that get all right"
+        )
+        lines = [f"Vectors in {dimensions} leave {wrong} signs wrong. {known} in {dimensions}.", *_wrong(embedding)]
+    elif embedding.margin:
+        lines = [
+            f"Vectors in {dimensions} get every sign right, with a margin of {_decimal(embedding.margin, ROUND_FLOOR)}.",
+            "    The margin is the least cosine, taken with its entry's sign. It is proved; a wider one may exist.",
+        ]
+    else:
+        lines = [f"Vectors in {dimensions} get every sign right, by a margin too thin for floats."]
+    lines.append(f"The sign rank dc, the fewest dimensions for every sign, is {interval_text(dc.lower, dc.upper)}.")
+    if embedding.dimension >= dc.upper and not isinstance(dc.upper_witness, Factors):
+        lines.append("    Its upper end comes from polynomials whose coefficients are too long to write as vectors.")
+    if embedding.status in (Status.TIME_LIMIT, Status.INTERRUPTED):
+        lines.append(f"The search was {STOPS[embedding.status]}, so these are the best vectors so far.")
+    return lines
+
+
+def _wrong(embedding: Embedding) -> list[str]:
+    rows, columns = embedding.wrong[:_MOST_WRONG].T
+    cells = zip(names(rows, embedding.row_labels), names(columns, embedding.column_labels), strict=True)
+    signs = embedding.matrix.to_dense()[rows, columns].tolist()
+    lines = [
+        f"    row {row}, column {column}: should be {sign:+}" for (row, column), sign in zip(cells, signs, strict=True)
+    ]
+    if more := len(embedding.wrong) - len(lines):
+        lines.append(f"    and {more:,} more; --json and an .npz file list them all")
+    return lines
+
+
+def _curve(embedding: Embedding) -> list[str]:
+    if not (limit := embedding.margin_limit):
+        return []
+    lines = ["dimension  proved margin"]
+    for dimension, margin in embedding.curve:
+        lines.append(f"{dimension:>9}  {_decimal(margin, ROUND_FLOOR):<13}  {'#' * round(_BAR_WIDTH * margin / limit)}")
+    return [
+        *map(str.rstrip, lines),
+        f"No dimension gives more than {_decimal(limit, ROUND_CEILING)}, which bounds 1 / mc.",
+    ]
+
+
+def _integers(embedding: Embedding) -> list[str]:
+    if embedding.U.dtype.kind != "i":
+        return []
+    vectors = np.concatenate([embedding.U, embedding.V])
+    largest = int(np.abs(vectors).max())
+    lines = [f"The coordinates are whole numbers from -{largest:,} to {largest:,}."]
+    if len(vectors) > _MOST_PRINTED_VECTORS or embedding.dimension > _MOST_PRINTED_WIDTH:
+        return lines
+    titles = [f"row {name}" for name in names(np.arange(len(embedding.U)), embedding.row_labels)]
+    titles += [f"column {name}" for name in names(np.arange(len(embedding.V)), embedding.column_labels)]
+    indent, width = max(map(len, titles)), len(str(largest)) + 2
+    for title, vector in zip(titles, vectors.tolist(), strict=True):
+        lines.append(f"    {title:<{indent}} " + "".join(f"{entry:>{width}}" for entry in vector))
+    return lines
+
+
+def _meaning(embedding: Embedding) -> list[str]:
+    ranking = interval_text(int(embedding.dc.lower) - 1, embedding.dc.upper)
+    return [
+        "These vectors are free: each is fitted to its own row or column. So dc is a floor, which an",
+        "encoder that computes vectors from content need not reach. Ranking each row's +1 entries",
+        f"above its -1 entries takes dc - 1 or dc dimensions: here {ranking}.",
+    ]
+
+
+def _decimal(value: float, rounding: str) -> str:
+    """Four significant digits."""
+    return rounded(value, 3 - math.floor(math.log10(value)), rounding) if value else "0"
