@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from signmat.errors import InputError
 from signmat.formats.grid import position_of
 from signmat.formats.limits import require_shape
-from signmat.formats.listed_cells import Listing, listed_matrix
+from signmat.formats.listed_cells import DIAGONAL_AS_LISTED, Listing, listed_matrix
 from signmat.formats.meaning import Locate, signs_of_numbers
 from signmat.formats.options import Reading, listing, quoted
 from signmat.matrix import SignMatrix
@@ -19,7 +19,6 @@ from signmat.matrix.values import zero_rule
 from signmat.memory import require_memory
 
 SPARSE_OPTIONS = ("drop", "unlisted", "duplicates")
-DIAGONAL_AS_LISTED = "the diagonal is read like any other pair (the diagonal option overrides this)"
 
 
 def require_matrix_shape(shape: tuple[int, ...]) -> None:
@@ -31,9 +30,9 @@ def require_matrix_shape(shape: tuple[int, ...]) -> None:
     require_shape(*shape)
 
 
-def chosen_variable(shapes: Mapping[str, tuple[int, ...] | None], reading: Reading) -> str:
+def chosen_variable(shapes: Mapping[str, tuple[int, ...] | None], reading: Reading, usual: str | None = None) -> str:
     """The name of the array to read. `shapes` has None for a variable that holds no numbers."""
-    wanted = reading.options.variable
+    wanted = reading.options.variable or usual
     matrices = [name for name, shape in shapes.items() if shape is not None and len(shape) == 2]
     known = listing(
         [f"{quoted(name)} ({' x '.join(map(str, shape)) if shape else 'no matrix'})" for name, shape in shapes.items()],

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -60,6 +61,8 @@ def read_edge_list(grid: Grid, source: int, target: int, weight: int | None, rea
         reading.read_as(f"{kind} with two sides", "drop", "unlisted", "duplicates")
     else:
         reading.read_as(kind, "drop", *GRAPH_OPTIONS)
+    if grid.has_header is None and not preamble.dialect:
+        _refuse_line_of_counts(grid)
     grid = with_header_settled(grid, (source, target), weight, reading)
     weights = "" if weight is None else f", and {grid.column(weight)} holds the weights"
     sides = "the rows and the columns" if preamble.two_sided else "the nodes, which are sorted"
@@ -76,6 +79,16 @@ def read_edge_list(grid: Grid, source: int, target: int, weight: int | None, rea
     signed |= weight is not None and bool((grid.vocabulary.numbers[grid.body[:, weight]] < 0).any())
     directed, reason = _directedness(grid, direction, edges, preamble, reading)
     return graph_matrix(edges, signs, reading, directed=directed, reason=reason, signed=signed)
+
+
+def _refuse_line_of_counts(grid: Grid) -> None:
+    """Many programs open with the numbers of nodes and edges, which would pass for an edge."""
+    first, ids = grid.vocabulary.numbers[grid.cells[0]], grid.vocabulary.numbers[grid.cells[1:, :2]]
+    if len(ids) > 1 and first[-1] == len(ids) and ids.max() <= first[0]:
+        raise InputError(
+            f"{grid.line(0)} may be an edge, or the numbers of nodes and edges; "
+            "pass --no-header for an edge, or --header to skip it"
+        )
 
 
 def _holds_ratings(preamble: Preamble) -> bool:
@@ -178,7 +191,8 @@ def attributed_edges(lines: list[str]) -> Grid:
     for number, line in content_lines(lines):
         match = _ATTRIBUTED_EDGE.fullmatch(line)
         try:
-            attributes = ast.literal_eval(match[3]) if match and len(line) < 10_000 else None
+            with warnings.catch_warnings(action="ignore"):  # Python's remarks on odd escapes
+                attributes = ast.literal_eval(match[3]) if match and len(line) < 10_000 else None
         except (ValueError, SyntaxError, TypeError, RecursionError):
             attributes = None
         if not match or not isinstance(attributes, dict):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from signmat.formats.listed_cells import Listing, listed_matrix
+from signmat.formats.listed_cells import DIAGONAL_AS_LISTED, Listing, listed_matrix
 from signmat.formats.meaning import Locate, UnclearValueError, signs_of_cells
 from signmat.formats.options import Reading, counted, quoted
 from signmat.formats.pair_columns import require_no_value_options
@@ -61,8 +61,7 @@ def graph_matrix(
     reading.note(f"{effect}, {reason}")
     if options.diagonal is None:
         loops = np.unique(edges.rows[edges.rows == edges.columns]).size
-        kept = f"keeps its {counted(loops, 'self-loop')}" if loops else "has no self-loop"
-        reading.note(f"the diagonal {kept} and is read like any other pair (the diagonal option overrides this)")
+        reading.note(f"{counted(loops, 'self-loop')} kept; {DIAGONAL_AS_LISTED}" if loops else DIAGONAL_AS_LISTED)
     usual = None
     if signed and (signs == 1).all() and not options.maps_values:
         usual = 0, "as in any signed graph"

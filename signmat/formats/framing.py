@@ -64,7 +64,7 @@ class _Rows:
         return bool(self.wordy[row] or (self.records.separator == " " and self.texts[row] > max(1, self.signs[row])))
 
     def is_header(self, row: int) -> bool:
-        named = self.wordy[row] and self.filled[row] == self.texts[row]
+        named = self.texts[row] == self.filled[row] > self.width // 2
         has_empty_corner = not self.label(row) and self.filled[row] == self.width - 1
         return bool(self.fits[row] and self.width > 1 and (named or has_empty_corner))
 
@@ -77,9 +77,8 @@ def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
         raise InputError("it holds no data; give a file with at least one entry")
     rows = _Rows(records, reading.options.maps_values)
     kept = np.flatnonzero(rows.filled)
-    start, stop = _after_titles(rows, kept, reading), _before_footnotes(rows, kept)
-    if start >= stop:
-        start, stop = 0, kept.size
+    stop = _before_footnotes(rows, kept, reading)
+    start = _after_titles(rows, kept[:stop], reading)
     skipped, kept = [*kept[:start], *kept[stop:]], kept[start:stop]
     if _states_size(rows, kept):
         reading.note(f"{unit} {records.lines[kept[0]]} states the size, which agrees")
@@ -141,8 +140,13 @@ def _after_titles(rows: _Rows, kept: Indices, reading: Reading) -> int:
 def _is_title(rows: _Rows, kept: Indices, reading: Reading) -> bool:
     row, below = kept[:2]
     above_header = rows.is_header(below) and kept.size > 2 and not rows.is_header(kept[-1])
-    if rows.apart(row, below) and above_header and rows.texts[row] and (rows.wordy[row] or not rows.fits[row]):
-        return True
+    if above_header and rows.texts[row] and rows.apart(row, below) and rows.filled[row] != rows.width:
+        return bool(rows.wordy[row] or not rows.fits[row])
+    if rows.records.separator == " " and rows.wordy[row] and kept.size > 2:
+        # A sentence may have as many words as the table has columns.
+        stands_apart = rows.apart(row, below) and not rows.apart(below, kept[2]) and not rows.wordy[below]
+        if above_header or (stands_apart and rows.texts[row] < rows.filled[row] > 3):
+            return True
     if not rows.is_prose(row) or _is_short_header(rows, kept, reading):
         return False
     if rows.filled[row] == 1 or rows.apart(row, below) or above_header or rows.is_prose(below):
@@ -152,12 +156,18 @@ def _is_title(rows: _Rows, kept: Indices, reading: Reading) -> bool:
     return rows.records.separator == " " and not (lists_names and rows.filled[row] <= rows.width + 1)
 
 
-def _before_footnotes(rows: _Rows, kept: Indices) -> int:
+def _before_footnotes(rows: _Rows, kept: Indices, reading: Reading) -> int:
     stop = kept.size
+    if stop > 2 and rows.records.separator == " " and rows.apart(*kept[-2:]) and not reading.options.lists_values:
+        # A sentence may have as many words as the table has columns.
+        is_sentence = rows.texts[kept[-1]] == rows.filled[kept[-1]] > 2 and not rows.wordy[kept[-2]]
+        stop -= int(is_sentence)
     while stop > 1 and rows.is_prose(kept[stop - 1]):
         stop -= 1
     if stop == kept.size:
         return stop
+    if rows.is_prose(kept[stop - 1]):
+        return kept.size
     # A name alone at the end is a row that was cut off, unless the rows hold no names or a gap sets it apart.
     is_sentence = not rows.texts[kept[stop - 1]] and " " in rows.text(kept[stop])
     has_gaps = rows.fits[kept[stop]] and (rows.filled[kept[1:stop]] < rows.width).any()

@@ -95,39 +95,47 @@ def _value_column(grid: Grid, ends: tuple[int, int], names: tuple[str, ...], *, 
     if not named:
         return others[0] if others else None
     known = _names(grid)
-    if found := [known.index(name) for name in names if name in known and known.index(name) in others]:
-        return found[0]
-    # Gephi adds Type, Id and Label, and a time says nothing of a sign. Any other column might.
-    others = [index for index in others if not re.fullmatch(r"|unnamed0|type|id|label|time.*|date|year", known[index])]
+    others = [index for index in others if _may_hold_signs(grid, index, known[index])]
+    if found := [index for name in names for index in others if known[index] == name]:
+        # Beside a column of weights, another with negative values may be the one that holds the signs.
+        signed = [index for index in others if (grid.vocabulary.numbers[grid.body[:, index]] < 0).any()]
+        is_settled = known[found[0]] == "sign" or found[0] in signed
+        others = found[:1] if is_settled else [found[0], *signed]
     if len(others) > 1:
         raise InputError(
-            f"{grid.column(others[0])} or {grid.column(others[1])} may hold the values; "
-            "leave out all but one with --drop, or name the columns with --long ROW,COLUMN,VALUE"
+            f"{grid.column(others[0])} or {grid.column(others[1])} may hold the values; leave out all but one with "
+            "--drop, or pass --format table if the lines are rows of the matrix"
         )
-    if (
-        not others
-        and "label" in known
-        and not np.isnan(grid.vocabulary.numbers[grid.body[:, known.index("label")]]).any()
-    ):
-        return known.index("label")
     return others[0] if others else None
 
 
+def _may_hold_signs(grid: Grid, column: int, name: str) -> bool:
+    """An index or a time does not, nor do the Type and the empty Label that Gephi adds."""
+    if re.fullmatch(r"|unnamed0|id|time.*|date|year", name):
+        return False
+    if name not in ("type", "label"):
+        return True
+    texts = grid.vocabulary.texts_of(np.unique(grid.body[:, column]))
+    return not {text.casefold() for text in texts} <= {"", "directed", "undirected"}
+
+
 def _names(grid: Grid) -> list[str]:
-    if grid.has_header is False or grid.width > 50 or len(grid.cells) == 1:
+    if grid.has_header is False or grid.width > 20 or len(grid.cells) == 1:
         return []
-    return [re.sub(r"(?<=.)id$", "", re.sub(r"[\W_]", "", name.casefold())) for name in grid.first_row]
+    # In a wider table, i and j are just two letters among others.
+    names = ["letter" if len(name) == 1 and grid.width > 4 else name for name in grid.first_row]
+    return [re.sub(r"(?<=.)id$", "", re.sub(r"[\W_]", "", name.casefold())) for name in names]
 
 
 def _roles(grid: Grid, *roles: tuple[str, ...]) -> list[int] | None:
-    """The column of each role, if the header names exactly one for each and the first two hold more than signs."""
+    """The column of each role, if the header names exactly one for each."""
     names = _names(grid)
     found = [[index for index, name in enumerate(names) if name in role] for role in roles]
     if any(len(indices) != 1 for indices in found):
         return None
     columns = [indices[0] for indices in found]
     # Short names such as u and v may be nodes, and then they come up again.
-    return None if np.isin(grid.cells[0, columns], grid.cells[1:, columns]).all() else columns
+    return None if np.isin(grid.cells[0, columns[:2]], grid.cells[1:, columns[:2]]).any() else columns
 
 
 def _edge_ends(grid: Grid) -> list[int] | None:

@@ -22,7 +22,7 @@ def require_file_size(size: int) -> None:
 def require_modest_swelling(packed: int, unpacked: int) -> None:
     if unpacked > max(FREELY_UNPACKED_BYTES, MAX_SWELLING * packed):
         raise TooLargeError(
-            f"its {format_bytes(packed)} unpack to {format_bytes(unpacked)} or more, beyond the limit for an archive; "
+            f"{format_bytes(packed)} of it unpack to {format_bytes(unpacked)}, beyond the limit for an archive; "
             "if that size is meant, save the data without compression"
         )
     require_file_size(unpacked)

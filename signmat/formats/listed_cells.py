@@ -14,6 +14,8 @@ from signmat.formats.spellings import Codes, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Indices, Listed, Signs
 
+DIAGONAL_AS_LISTED = "the diagonal is read like any other pair (the diagonal option overrides this)"
+
 
 @dataclass(frozen=True)
 class Listing:

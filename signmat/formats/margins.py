@@ -13,7 +13,9 @@ from signmat.errors import InputError
 from signmat.formats.grid import Grid
 from signmat.formats.options import Options, listing, quoted
 from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes, Vocabulary
+from signmat.matrix.storage import Indices
 
+_WORDING_BY_INITIAL = {"y": "yes", "n": "yes", "t": "true", "f": "true"}
 _ID_WORDS = "id|index|name|row|nr|user|person|subject|student|respondent|participant"
 _NAMES_AN_ID = re.compile(rf"(?i:#|unnamed: 0|(.*[\W_])?({_ID_WORDS}))|.*[a-z]I[dD]")
 
@@ -27,11 +29,21 @@ class _Verdict(Enum):
 def settle_margins(grid: Grid, options: Options, labels: int | None) -> tuple[Grid, int | None]:
     """The grid with its header settled, and the index of the label column. `labels` is the one the caller named."""
     may_find_labels = options.labels is None and grid.width > 1
-    if grid.has_header is None:
-        grid = grid.headed(_has_header(grid, options, labels, may_find_labels))
-    else:
-        grid = grid.headed(grid.has_header)
-    return grid, (_label_column(grid, options) if may_find_labels else labels)
+    stated = grid.has_header
+    settled = grid.headed(_has_header(grid, options, labels, may_find_labels) if stated is None else stated)
+    if not may_find_labels:
+        return settled, labels
+    labels = _label_column(settled, options)
+    if stated is None and not settled.has_header:
+        # Judged again, now that it is known which cells of the first row stand above values.
+        settled = grid.headed(_has_header(grid, options, labels, may_find_labels=False))
+        labels = _label_column(settled, options) if settled.has_header else labels
+    if labels is not None and settled.has_header and settled.body[0, labels] == EMPTY and settled.body[:, labels].any():
+        raise InputError(
+            f"{settled.line(0)} has no label, so it may be a second header; "
+            f"keep one header row, or pass --labels {grid.columns[labels]} to read it as data"
+        )
+    return settled, labels
 
 
 def _has_header(grid: Grid, options: Options, labels: int | None, may_find_labels: bool) -> bool:
@@ -94,7 +106,7 @@ def _label_column(grid: Grid, options: Options) -> int | None:
         unnamed = not grid.first_row[0]
         repeats_ids = options.maps_values and _NAMES_AN_ID.fullmatch(grid.first_row[0])
         verdict = _Verdict.UNCLEAR if unnamed or repeats_ids else verdict
-    elif grid.has_header and (vocabulary.kinds[first] == WORD).all():
+    elif grid.has_header and (vocabulary.kinds[first] == WORD).all() and len(_wordings(first, vocabulary)) == 1:
         verdict = _Verdict.VALUES  # a question of its own, answered in words
     if verdict is _Verdict.UNCLEAR:
         raise InputError(
@@ -116,13 +128,14 @@ def _judge(line: Codes, rest: Codes, vocabulary: Vocabulary, options: Options, b
     if by_text_only or not used.size:
         return _Verdict.VALUES
     if (kinds == WORD).all():
-        # Names such as "y" and "n" beside numbers.
-        alone = _all_distinct(line) and WORD not in vocabulary.kinds[used] and NUMBER in vocabulary.kinds[used]
-        return _Verdict.UNCLEAR if alone else _Verdict.VALUES
-    return _judge_numbers(line, used, vocabulary, options)
+        # Names such as "t" and "f" beside values that are spelled another way.
+        unlike_others = _wordings(line, vocabulary) - _wordings(used, vocabulary)
+        has_others = (vocabulary.kinds[used] != MISSING).any()
+        return _Verdict.UNCLEAR if _all_distinct(line) and unlike_others and has_others else _Verdict.VALUES
+    return _judge_numbers(line, used, rest.size, vocabulary, options)
 
 
-def _judge_text(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: Options) -> _Verdict:
+def _judge_text(line: Codes, used: Indices, vocabulary: Vocabulary, options: Options) -> _Verdict:
     kinds = vocabulary.kinds[line]
     texts = line[kinds == TEXT]
     if options.lists_values and 2 * np.isin(texts, used).sum() > texts.size:
@@ -148,23 +161,35 @@ def _judge_text(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: 
     return _Verdict.UNCLEAR if options.lists_values else _Verdict.VALUES
 
 
-def _judge_numbers(line: Codes, used: np.ndarray, vocabulary: Vocabulary, options: Options) -> _Verdict:
-    if line.size < 2 or not vocabulary.is_whole[line].all() or not _all_distinct(line):
-        return _Verdict.VALUES
-    numbers, others = vocabulary.numbers[line], vocabulary.numbers[used]
+def _judge_numbers(line: Codes, used: Indices, cells: int, vocabulary: Vocabulary, options: Options) -> _Verdict:
+    """`used` are the codes among the other `cells` cells."""
+    others = vocabulary.numbers[used]
     others = others[~np.isnan(others)]
-    strangers = np.count_nonzero(~vocabulary.is_sign[line])
-    if not strangers:
+    strangers = np.count_nonzero(vocabulary.is_whole[line] & ~vocabulary.is_sign[line])
+    if line.size < 2 or not strangers:
         return _Verdict.VALUES
     counts_up = _counts_up(line, vocabulary)
     if not options.maps_values:
         # A single number that is no sign may be a stray value, and the error about it offers both readings.
         return _Verdict.NAMES if counts_up and strangers > 1 and np.isin(others, (-1, 0, 1)).all() else _Verdict.VALUES
-    unlike_others = line.size > 2 and 2 * np.count_nonzero(numbers > others.max(initial=-np.inf)) > line.size
-    all_larger = line.size == 2 and numbers.min() > 10 * max(others.max(initial=1), 1)
-    ascending = line.size > 4 and (np.diff(numbers) > 0).all()
-    suspect = (counts_up and line.size > 2) or ascending or unlike_others or all_larger
+
+    # Now that any number is a value, ids would pass for data unnoticed, even with a gap or a repeat among them.
+    ids = vocabulary.numbers[line[vocabulary.is_whole[line]]]
+    if np.unique(ids).size < 0.9 * line.size:
+        return _Verdict.VALUES
+    largest = others.max(initial=1)
+    if line.size == 2:
+        suspect = ids.min() > (1 if cells >= 10 else 10) * largest  # among few cells, two large numbers may be chance
+    else:
+        ascending = line.size > 4 and np.mean(np.diff(ids) > 0) >= 0.9
+        suspect = counts_up or ascending or 2 * np.count_nonzero(ids > largest) > line.size
     return _Verdict.UNCLEAR if suspect else _Verdict.VALUES
+
+
+def _wordings(codes: Codes | Indices, vocabulary: Vocabulary) -> set[str]:
+    """Which ways of writing a sign in words occur: yes and no, true and false, or another."""
+    words = vocabulary.texts_of(np.unique(codes[vocabulary.kinds[codes] == WORD]))
+    return {_WORDING_BY_INITIAL.get(word[0].lower(), "other") for word in words}
 
 
 def _all_distinct(line: Codes) -> bool:

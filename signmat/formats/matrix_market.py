@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from signmat.errors import InputError
-from signmat.formats.arrays import DIAGONAL_AS_LISTED, SPARSE_OPTIONS, dense_matrix, require_matrix_shape, sparse_matrix
-from signmat.formats.listed_cells import Listing
+from signmat.formats.arrays import SPARSE_OPTIONS, dense_matrix, require_matrix_shape, sparse_matrix
+from signmat.formats.listed_cells import DIAGONAL_AS_LISTED, Listing
 from signmat.formats.options import Reading, counted, quoted
 from signmat.formats.source import damage_reported
 from signmat.formats.writing import UNLISTED_COMMENT

@@ -38,15 +38,15 @@ def read_npz(data: bytes, reading: Reading) -> SignMatrix:
         return read_scipy_sparse(_sparse_in(data), reading)
     reading.read_as("a NumPy archive", "drop", "variable")
     shapes = {name: shape if kind.kind in "biufc" else None for name, (shape, kind) in headers.items()}
-    name = chosen_variable(shapes, reading)
+    is_certificate = {"format", "Y"} <= members.keys()
+    name = chosen_variable(shapes, reading, usual="Y" if is_certificate else None)
     with damage_reported(".npz"):
         content = archive.read(members[name])
-    if name == "Y" and "format" in members and reading.options.zero is None and not reading.options.maps_values:
-        # A certificate of ours, where 0 is missing even if no -1 occurs.
-        reading.note("0 is missing, as in every certificate")
-        signs = _matrix_in(content)
-        return dense_matrix(np.where(signs == 0, np.nan, signs), reading)
-    return dense_matrix(_matrix_in(content), reading)
+    array = _matrix_in(content)
+    if is_certificate and name == "Y" and array.dtype == np.int8 and reading.options.zero is None:
+        reading.note("the file is a certificate, whose zeros stand for NaN")
+        array = np.where(array == 0, np.float32("nan"), array)
+    return dense_matrix(array, reading)
 
 
 def opened_archive(data: bytes) -> zipfile.ZipFile:

@@ -94,12 +94,25 @@ def read(
     try:
         bare = read_content(load_bytes(name, reading), reading)
         matrix = SignMatrix._of(bare._storage, bare.row_labels, bare.column_labels, reading.conventions)
-        return matrix if diagonal is None else SignMatrix(matrix, diagonal=diagonal)
+        if diagonal is None:
+            return matrix
+        _require_aligned_labels(matrix)
+        return SignMatrix(matrix, diagonal=diagonal)
     except InputError as error:
         raise InputError(_about(name, error)) from error.__cause__
     except MemoryError as error:
         problem = error if isinstance(error, TooLargeError) else "it does not fit in memory; use a submatrix"
         raise TooLargeError(_about(name, problem)) from error.__cause__
+
+
+def _require_aligned_labels(matrix: SignMatrix) -> None:
+    """The diagonal goes by position, so it must not pair a name with another while that name labels both sides."""
+    rows, columns = matrix.row_labels or (), matrix.column_labels or ()
+    if len(rows) == len(columns) and rows != columns and not set(rows).isdisjoint(columns):
+        raise InputError(
+            "its rows and columns share names but differ in their order, so --diagonal would set other cells than "
+            "meant; put both in one order, or read a list of pairs with --format edges"
+        )
 
 
 def _about(path: str, problem: object) -> str:

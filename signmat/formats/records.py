@@ -5,8 +5,8 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Self
+from itertools import islice, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -75,6 +75,7 @@ def content_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
     """`marks_are_labels` lets a row's label begin with # or %."""
+    lines = _without_markdown_rule(lines)
     separator = _separator(lines)
     model = _last_row(lines, separator)
     comments, data_lines, unclear = {}, set(), set()
@@ -99,6 +100,15 @@ def split_records(lines: list[str], *, marks_are_labels: bool) -> Records:
             "or pass --labels 1, and for a comment, put a space after the mark"
         )
     return records
+
+
+def _without_markdown_rule(lines: list[str]) -> list[str]:
+    """The dashes under the header of a Markdown table would pass for a row of minus signs."""
+    for (_, above), (number, line) in pairwise(islice(content_lines(lines), _SAMPLED_RECORDS)):
+        if above[0] == "|" and any(map(str.isalpha, above)):
+            is_rule = re.fullmatch(r"\|(?: *:?-+:? *\|)+", line)
+            return [*lines[: number - 1], "", *lines[number:]] if is_rule else lines
+    return lines
 
 
 def _with_spaces_as_tabs(rows: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
@@ -144,29 +154,44 @@ def _separator(lines: list[str]) -> str | None:
         if lines[0].startswith(corner) and lines[0][len(corner) : len(corner) + 1] in SEPARATORS:
             return lines[0][len(corner)]
     one_column = [cells[0].strip() for cells in _sample(lines, None)]
-    # A decimal comma in a single column cannot be told from two columns, and is read as two.
-    lone_values = sum(classified(cell)[0] != TEXT and "," not in cell for cell in one_column)
-    best, best_score = None, (0.0, 0)
-    samples = {separator: _sample(lines, separator) for separator in SEPARATORS}
-    for separator, rows in samples.items():
-        split = [cells for cells in rows if len(cells) > 1]
-        if not split or len(split) < lone_values:
+    # In a single column, 1,0 cannot be told from two cells and is read as two. 1,00 can.
+    lone_values = sum(classified(cell)[0] != TEXT and ("," not in cell or cell.endswith(",00")) for cell in one_column)
+    if lone_values == len(one_column):
+        return None
+    best, best_fit = None, None
+    for separator in SEPARATORS:
+        fit = _Fit.of(_sample(lines, separator))
+        if not fit.split or fit.split < lone_values or (separator == " " and lone_values and not fit.values):
             continue
-        texts = sum(sum(_text_pattern(cells)) for cells in rows)
-        with_values = sum(not all(_text_pattern(cells)) for cells in split)
-        # Titles split at spaces and commas too, so rows that yield values count for more.
-        reach = max(with_values, len(split) / 2) / len(one_column or rows)
-        if separator == " " and lone_values and not with_values:
-            continue
-        if best is None or reach > 1.5 * best_score[0] or (reach >= best_score[0] / 1.5 and texts < best_score[1]):
-            if best is not None and separator == " " and _sees_only_titles(split, samples[best]):
-                continue
-            best, best_score = separator, (reach, texts)
+        if best_fit is None or fit.beats(best_fit):
+            best, best_fit = separator, fit
     return best
 
 
-def _sees_only_titles(split_at_spaces: list[list[str]], rival: list[list[str]]) -> bool:
-    return len(rival[-1]) > 1 and len(split_at_spaces) < len(rival) and len(split_at_spaces[-1]) != len(rival[-1])
+class _Fit(NamedTuple):
+    """How well a separator splits the first lines: counts of lines, then of cells."""
+
+    split: int
+    split_into_values: int
+    texts: int
+    values: int
+
+    @classmethod
+    def of(cls, rows: list[list[str]]) -> Self:
+        patterns = [_text_pattern(cells) for cells in rows]
+        split = [pattern for pattern in patterns if len(pattern) > 1]
+        values = [pattern.count(False) for pattern in split]
+        return cls(len(split), sum(map(bool, values)), sum(map(sum, patterns)), sum(values))
+
+    @property
+    def reach(self) -> float:
+        """Titles split at spaces and commas too, so lines that yield values count for more."""
+        return max(self.split_into_values, self.split / 2)
+
+    def beats(self, preferred: "_Fit") -> bool:
+        if self.reach > 1.5 * preferred.reach:
+            return True
+        return 1.5 * self.reach >= preferred.reach and self.texts < preferred.texts and self.values >= preferred.values
 
 
 def _rows(lines: list[str], separator: str | None, data_lines: set[int]) -> Iterator[tuple[int, list[str]]]:

@@ -81,10 +81,11 @@ def _unpacked(data: bytes, reading: Reading) -> bytes:
         if re.match(magic, data):
             with damage_reported(name):
                 # Measured first, so that a refusal costs no memory.
-                stream, size = opened(io.BytesIO(data)), 0
+                packed = io.BytesIO(data)
+                stream, size = opened(packed), 0
                 while chunk := stream.read(_CHUNK):
                     size += len(chunk)
-                    require_modest_swelling(len(data), size)
+                    require_modest_swelling(packed.tell(), size)
                 reading.note(f"unpacked from {name}")
                 return _drained(opened(io.BytesIO(data)))
     return data

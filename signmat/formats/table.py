@@ -49,7 +49,7 @@ def read_table(grid: Grid, reading: Reading) -> SignMatrix:
     if own_sides is not None:
         row_labels = list(map(unescaped, row_labels)) if row_labels and own_sides[0] else None
         column_labels = list(map(unescaped, column_labels)) if column_labels and own_sides[1] else None
-    elif options.maps_values:
+    else:
         _refuse_totals(grid, row_labels, options)
     if options.format is None and labels is None and not grid.has_header and not grid.empty_lines.size:
         refuse_several_matrices(grid.lines.tolist(), grid.width, "table")
@@ -82,7 +82,7 @@ def _without_dropped(grid: Grid, options: Options, reading: Reading) -> tuple[Gr
 
 
 def _refuse_totals(grid: Grid, row_labels: list[str] | None, options: Options) -> None:
-    """Among counts a total passes for data."""
+    """A total passes for data, among signs too if it is small."""
     if grid.has_header and options.header is None and grid.first_row[-1].casefold() in _TOTALS:
         raise InputError(
             f"{grid.column(grid.width - 1)} looks like a total; leave it out with --drop {grid.columns[-1]}, "

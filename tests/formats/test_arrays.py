@@ -65,7 +65,7 @@ def test_scipy_adds_values_stored_twice(signs):
 
 
 def test_zero_is_missing_in_a_certificate(signs):
-    assert signs(written(np.savez, format=1, Y=np.eye(2, dtype=np.int8))) == "+?/?+"
+    assert signs(written(np.savez, format=1, Y=np.eye(2, dtype=np.int8), mc_Q=np.eye(2))) == "+?/?+"
 
 
 @pytest.mark.parametrize("save", [lambda file, arrays: np.savez(file, **arrays), scipy.io.savemat])

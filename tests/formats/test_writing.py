@@ -13,6 +13,11 @@ EXTENSIONS = [".csv", ".tsv", ".txt", ".npy", ".mtx", ".csv.gz"]
 PIECES = [*"+-?10#%=@'\"\\,;| \t\n\r\0\x1b\x85\u200b\ud800é−", "NA", "y", "source", "target", "Total", "=1+1", r"\u{a}"]
 
 
+@pytest.fixture(autouse=True)
+def without_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda descriptor: None)
+
+
 def assert_reads_back(matrix, path):
     signmat.write(matrix, path)
     back = signmat.read(path)
