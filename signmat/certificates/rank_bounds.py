@@ -75,8 +75,9 @@ def _largest_integer_sum(left: Array, right: Array) -> int | None:
     return sum(x * y for x, y in zip(magnitudes(left), magnitudes(right), strict=True))
 
 
-def _places(marked: Array) -> list[list[int]]:
-    return np.argwhere(marked).tolist() if marked.any() else []
+def _places(marked: Array) -> Iterator[list[int]]:
+    """One at a time, since the first is often all that is wanted."""
+    return (place.tolist() for place in np.argwhere(marked)) if marked.any() else iter(())
 
 
 def _rows_rescaled(factor: Array) -> Floats:

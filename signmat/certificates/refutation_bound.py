@@ -19,10 +19,10 @@ from signmat.errors import CertificateError
 from signmat.matrix.storage import Signs
 
 # What a file may ask for: some hundred megabytes, and a few minutes. These may grow, but never shrink.
-MOST_RANK = 12
-MOST_COLUMNS = 32
-MOST_CLAUSES = 3_000_000
-MOST_LITERALS = 20_000_000
+_MOST_RANK = 12
+_MOST_COLUMNS = 32
+_MOST_CLAUSES = 3_000_000
+_MOST_LITERALS = 20_000_000
 _MOST_CELL_VISITS = 2_000_000_000
 _MOST_WORDS = 60_000_000_000
 
@@ -43,7 +43,7 @@ def refutation_lower(signs: Signs, witness: Refutation, caution: Caution) -> int
     part = submatrix(signs, witness)
     if whole_scalar("dc_refutation_transposed", witness.transposed, 0, 1):
         part = part.T
-    rank = whole_scalar("dc_refutation_rank", witness.rank, 2, MOST_RANK)
+    rank = whole_scalar("dc_refutation_rank", witness.rank, 2, _MOST_RANK)
     n, k = part.shape
     if k <= rank:
         raise CertificateError(f"dc_refutation_rank is {rank}, and {k} vectors always fit in so many dimensions")
@@ -57,8 +57,10 @@ def refutation_lower(signs: Signs, witness: Refutation, caution: Caution) -> int
         raise CertificateError(
             f"dc_refutation_lemmas must hold integers from -{variables} to {variables}, and end in 0"
         )
-    if len(lemmas) > MOST_LITERALS:
-        raise CertificateError(f"dc_refutation_lemmas holds more than {MOST_LITERALS:,} numbers")
+    if len(lemmas) > _MOST_LITERALS or np.diff(np.flatnonzero(lemmas == 0), prepend=-1).max() > variables + 1:
+        raise CertificateError(
+            f"dc_refutation_lemmas holds more than {_MOST_LITERALS:,} numbers, or a lemma of more than {variables}"
+        )
     words_left, abandons = _MOST_WORDS, _abandons.get()
 
     def spend(words: int) -> None:
@@ -77,8 +79,8 @@ def refutation_lower(signs: Signs, witness: Refutation, caution: Caution) -> int
 
 def within_limits(rows: int, columns: int, rank: int) -> bool:
     return (
-        rank <= MOST_RANK
-        and columns <= MOST_COLUMNS
-        and most_clauses(rows, columns, rank) <= MOST_CLAUSES
+        rank <= _MOST_RANK
+        and columns <= _MOST_COLUMNS
+        and most_clauses(rows, columns, rank) <= _MOST_CLAUSES
         and rows * (rank + 1) * comb(columns, rank + 1) <= _MOST_CELL_VISITS
     )

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from signmat.certificates.certificate import Certificate
 from signmat.certificates.checker import ENDS, Bound, End, prove
 from signmat.certificates.rounding import Caution
+from signmat.certificates.witnesses import CellWeights, Forster, Weights
 from signmat.errors import CertificateError
 from signmat.files import PathLike
 from signmat.matrix.storage import Signs
 from signmat.memory import require_memory
 
 _BYTES_PER_CELL = 56
+# Without a spectral norm to prove, only wide factors take more than the signs themselves.
+_BYTES_PER_CELL_WITHOUT_NORMS = 20
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,10 @@ def check(certificate: Certificate | PathLike) -> Verdict:
         except CertificateError as error:
             return Verdict(None, (Failure("file", str(error)),))
     rows, columns = certificate.matrix.shape
-    require_memory(
-        _BYTES_PER_CELL * rows * columns, f"checking a {rows:,} x {columns:,} matrix", "use a larger machine"
-    )
+    lower_witnesses = [claim.lower.witness for claim in certificate._claims.values()]
+    has_norms = any(isinstance(witness, Weights | CellWeights | Forster) for witness in lower_witnesses)
+    needed = (_BYTES_PER_CELL if has_norms else _BYTES_PER_CELL_WITHOUT_NORMS) * rows * columns
+    require_memory(needed, f"checking a {rows:,} x {columns:,} matrix", "use a larger machine")
     signs = certificate.matrix.to_dense()
     failures = []
     for measure, claim in certificate._claims.items():

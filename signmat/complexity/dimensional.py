@@ -1,5 +1,6 @@
 """Dimensional complexity, also called sign rank."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
@@ -22,7 +23,7 @@ from signmat.memory import require_memory
 from signmat.solvers.budget import Budget, Status, budgeted
 from signmat.solvers.driver import Progress, Stopping, drive
 from signmat.solvers.problem import Search
-from signmat.solvers.rank.projection import random_projection
+from signmat.solvers.rank.projection import RandomProjection, guaranteed_dimension, random_projection
 from signmat.solvers.rank.schedule import rank_search
 from signmat.solvers.rank.standing import Standing, upper_found
 
@@ -81,28 +82,41 @@ def measure_dimension(
     signs = matrix.to_dense()
     core = core_of(signs)
     opening, projection = opening_bracket("dc", signs), None
-    if (
-        margin is None
-        and n * m <= _ROUGH_MARGIN_CELLS
-        and core.signs.size * min(core.signs.shape) <= _ROUGH_MARGIN_VOLUME
-    ):
+    if margin is None and _rough_margin_is_quick(core):
         margin = measure_max(matrix, replace(_ROUGH_MARGIN, progress=settings.progress), budget.share(1 / 4))
+    max_margin = None
     if margin is not None:
-        projection, drawn = random_projection(signs, margin._bracket.upper, settings.seed, budget.share(1 / 4))
-        opening = opening.tightened("upper", drawn) if drawn else opening
+        max_margin = Factors(margin.upper_witness.U[core.rows], margin.upper_witness.V[core.columns])
+        projection, drawn = _projected(core, max_margin, margin, settings.seed, budget.share(1 / 4))
+        if drawn and drawn.U.shape[1] < opening.upper.value:
+            opening = opening.tightened("upper", prove("dc", "upper", signs, core.lifted(drawn)))
 
     standing = Standing(core.signs, int(opening.lower.value), int(opening.upper.value))
-    search = watch(_search(core, signs, standing, margin, settings.seed, budget), standing)
+    search = watch(_search(core, signs, standing, max_margin, settings.seed, budget), standing)
     bracket, status, steps = _driven(search, signs, opening, standing, settings, budget)
     return Result("dc", matrix, bracket, status, monotonic() - started, steps, projection)
 
 
-def _search(core: Core, signs: Signs, standing: Standing, margin: Result | None, seed: int, budget: Budget) -> Search:
+def _rough_margin_is_quick(core: Core) -> bool:
+    volume = core.signs.size * min(core.signs.shape)
+    return math.prod(core.full_shape) <= _ROUGH_MARGIN_CELLS and volume <= _ROUGH_MARGIN_VOLUME
+
+
+def _projected(
+    core: Core, max_margin: Factors, margin: Result, seed: int, budget: Budget
+) -> tuple[RandomProjection, Factors | None]:
+    guaranteed = guaranteed_dimension(margin.upper, margin.matrix.observed)
+    if not core.signs.size:  # all vectors lie on one line, which any projection keeps
+        return RandomProjection(guaranteed, 1), None
+    return random_projection(core.signs, max_margin, guaranteed, seed, budget)
+
+
+def _search(
+    core: Core, signs: Signs, standing: Standing, max_margin: Factors | None, seed: int, budget: Budget
+) -> Search:
     if not core.signs.size:
         nothing = np.ones((0, 1), dtype=np.int64)
         return iter([upper_found(1, core.lifted(Factors(nothing, nothing)))])
-    whole = margin.upper_witness if margin else None
-    max_margin = Factors(whole.U[core.rows], whole.V[core.columns]) if whole else None
     return lifted(
         rank_search(standing, max_margin, seed, budget),
         lambda witness: lifted_lower(core, witness),

@@ -22,8 +22,8 @@ from signmat.solvers.rank.small_integers import small_integers
 from signmat.solvers.rank.starts import conditioned
 from signmat.solvers.rank.widening import widening
 
-# L-BFGS holds about forty copies of the vectors.
-_WIDENING_BYTES_PER_COORDINATE = 320
+# L-BFGS holds some forty copies of the vectors, and narrow ones have a few square matrices each.
+_WIDENING_BYTES_PER_COORDINATE = 800
 # Only narrow factors come from polynomials, and conditioning wide ones is slow.
 _CONDITIONED_WIDTH = 24
 _LEAST_SECONDS = 0.1
@@ -70,7 +70,7 @@ class Placing:
         if not self.budget.objection() and fits_in_memory(
             _WIDENING_BYTES_PER_COORDINATE * sum(core.full_shape) * width
         ):
-            search = widening(core.signs, self._on_core(padded(best, width)), self._seconds(share), self._generator)
+            search = widening(core.signs, self._on_core(best), width, self._seconds(share), self._generator)
             best = core.lifted(self._last(search, share) or self._on_core(best))
         return best if self.margin(best) else start
 

@@ -34,7 +34,7 @@ def _outcome(embedding: Embedding) -> list[str]:
         lines = [f"Vectors in {dimensions} leave {wrong} signs wrong. {known} in {dimensions}.", *_wrong(embedding)]
     elif embedding.margin:
         lines = [
-            f"Vectors in {dimensions} get every sign right, with a margin of {_decimal(embedding.margin, ROUND_FLOOR)}.",
+            f"Vectors in {dimensions} get every sign right, by a margin of {_decimal(embedding.margin, ROUND_FLOOR)}.",
             "    The margin is the least cosine, taken with its entry's sign. It is proved; a wider one may exist.",
         ]
     else:

@@ -21,7 +21,8 @@ from signmat.certificates.witnesses import (
 from signmat.matrix import SignMatrix
 from signmat.report.text import counted, printable
 
-_MOST_NAMES = 12
+_MOST_NAMES = 16
+_LINE_WIDTH = 90
 
 
 def describe_witness(witness: Witness, matrix: SignMatrix) -> str:
@@ -68,5 +69,8 @@ def _reason(witness: Obstruction) -> str:
 
 
 def _listed(side: str, indices: Array, labels: tuple[Hashable, ...] | None) -> str:
-    more = f" and {len(indices) - _MOST_NAMES:,} more" if len(indices) > _MOST_NAMES else ""
-    return f"{counted(len(indices), side)}: {', '.join(names(indices[:_MOST_NAMES], labels))}{more}"
+    shown = names(indices[:_MOST_NAMES], labels)
+    while len(shown) > 1 and len(", ".join(shown)) > _LINE_WIDTH:
+        shown.pop()
+    more = f" and {len(indices) - len(shown):,} more (--json lists all)" if len(indices) > len(shown) else ""
+    return f"{counted(len(indices), side)}: {', '.join(shown)}{more}"

@@ -96,6 +96,12 @@ def test_a_refutation_needs_its_proof_and_its_rank(tmp_path):
         assert "does not refute" in reason
 
 
+def test_an_endless_lemma_is_refused_unread(tmp_path):
+    endless = np.append(np.ones(100_000, dtype=np.int32), 0)
+    ((_, reason),) = failures(stored("refutation", tmp_path) | {"dc_refutation_lemmas": endless}, tmp_path)
+    assert "a lemma of more than" in reason
+
+
 def test_check_names_the_rows_and_runs_no_solver(tmp_path):
     matrix = signmat.SignMatrix(from_spec(SPECS["refutation"]), row_labels="abcdefghi", column_labels="rstuvwxyz")
     result = signmat.dimensional_complexity(matrix)

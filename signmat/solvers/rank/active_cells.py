@@ -3,6 +3,8 @@
 `vectors` holds the rows of U and then those of V, and a cell is named by its place in the flattened matrix.
 """
 
+from typing import Any
+
 import numpy as np
 
 from signmat.matrix.storage import Floats, Indices, Signs
@@ -35,12 +37,10 @@ def cells_below(signs: Signs, vectors: Floats, level: float, is_full: bool) -> t
     return np.concatenate(cells), np.concatenate(margins)
 
 
-def pulled(signs: Signs, vectors: Floats, cells: Indices, slopes: Floats) -> Floats:
-    """The gradient of the sum of those cells' margins, each times its slope."""
+def cell_matrix(signs: Signs, cells: Indices, values: Floats) -> Any:
+    """The sparse matrix of that shape with the values in those cells."""
     from scipy.sparse import csr_array
 
     n, m = signs.shape
     starts = np.searchsorted(cells, m * np.arange(n + 1))
-    columns = cells - np.repeat(m * np.arange(n), np.diff(starts))
-    pulls = csr_array((slopes * signs.take(cells), columns, starts), shape=(n, m))
-    return np.concatenate([pulls @ vectors[n:], pulls.T @ vectors[:n]])
+    return csr_array((values, cells - np.repeat(m * np.arange(n), np.diff(starts)), starts), shape=(n, m))

@@ -27,11 +27,13 @@ _ITERATIONS_BETWEEN_REVIEWS = 40
 _SECONDS_PER_STEP = 0.004
 # On a large matrix a failure costs much and a success little, so the first rank is a generous one.
 _LARGE_CELLS = 500_000
+# In a large sparse graph, long vectors leave nearly every cell settled from the start, which saves most of the work.
+_SPARSE_SHARE = 0.01
+_SPARSE_LENGTH = 4.5
 
 
 def descent(standing: Standing, max_margin: Factors | None, generator: np.random.Generator) -> Search:
     """Doubles the rank until a fit succeeds, lowers it in shrinking strides, and then keeps trying one less."""
-    shape = standing.signs.shape[0], standing.signs.shape[1]
     held: Factors | None = None
     failed = 0  # the highest rank at which a probe failed
     retries = 0
@@ -45,11 +47,8 @@ def descent(standing: Standing, max_margin: Factors | None, generator: np.random
 
         source = held or max_margin
         width = source.U.shape[1] if source else 0
-        yield work(5e-4 + sum(shape) * (2e-10 * width * rank + 1e-8 * rank**2) + 1e-8 * rank**3)
-        if source is None or retries % 2:
-            start = cold_start(shape, rank, generator)
-        else:
-            start = warm_start(projected(source, 2 * rank, generator), rank, 0.3 if retries else 0.02, generator)
+        yield work(5e-4 + sum(standing.signs.shape) * (2e-10 * width * rank + 1e-8 * rank**2) + 1e-8 * rank**3)
+        start = _start(standing, source, rank, retries, generator)
         persistence = _PROBING if not is_next else _STUBBORN if retries % 5 == 4 else _THOROUGH
         found = yield from _fitted(standing, start, persistence)
         if found:
@@ -60,6 +59,22 @@ def descent(standing: Standing, max_margin: Factors | None, generator: np.random
             retries += 1
         else:
             failed = max(failed, rank)
+
+
+def _start(
+    standing: Standing, source: Factors | None, rank: int, retries: int, generator: np.random.Generator
+) -> Factors:
+    signs = standing.signs
+    is_sparse = signs.size >= _LARGE_CELLS and standing.background.exceptions[
+        0
+    ].sum() < _SPARSE_SHARE * np.count_nonzero(signs)
+    if source and retries % 2 == 0:
+        start = warm_start(projected(source, 2 * rank, generator), rank, 0.3 if retries else 0.02, generator)
+    elif is_sparse:
+        start = warm_start(standing.background.factors, rank, 0.7, generator)
+    else:
+        start = cold_start((signs.shape[0], signs.shape[1]), rank, generator)
+    return Factors(_SPARSE_LENGTH * start.U, _SPARSE_LENGTH * start.V) if is_sparse else start
 
 
 def _fitted(standing: Standing, start: Factors, persistence: _Persistence) -> Generator[Step, None, Factors | None]:

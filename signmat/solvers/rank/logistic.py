@@ -7,7 +7,7 @@ import numpy as np
 
 from signmat.certificates.witnesses import Factors
 from signmat.matrix.storage import Floats, Signs
-from signmat.solvers.rank.active_cells import LISTED_FROM_CELLS, cells_below, pulled, row_blocks
+from signmat.solvers.rank.active_cells import LISTED_FROM_CELLS, cell_matrix, cells_below, row_blocks
 
 # Turns margins into the slopes of a loss, in place. It may change the cells' weights too.
 Loss: TypeAlias = Callable[[Floats, Floats], None]
@@ -118,5 +118,6 @@ class Fit:
         weights = self._weights.take(cells)
         self._loss(margins, weights)
         self._weights.put(cells, weights)
-        self._ascent = pulled(self._signs, self._vectors, cells, margins)
+        n, pulls = len(self._signs), cell_matrix(self._signs, cells, margins * self._signs.take(cells))
+        self._ascent = np.concatenate([pulls @ self._vectors[n:], pulls.T @ self._vectors[:n]])
         return wrong

@@ -19,7 +19,11 @@ _MOVES_PER_COLUMN = 20
 
 
 def ordering(standing: Standing, generator: np.random.Generator) -> Search:
-    """A greedy order for each side, then annealing for as long as one of them is near the upper end."""
+    """The given order, a greedy one for each side, then annealing for as long as one of them is near the upper end."""
+    m = standing.signs.shape[1]
+    as_given = SignChanges(np.arange(m), np.ones(m, dtype=np.int8), np.array(False))
+    if _rank(standing.signs, as_given) < standing.upper:  # so that even a moment gives a sparse graph a fair bound
+        yield order_found(standing.signs, as_given)
     best: dict[bool, tuple[int, SignChanges]] = {}
     for transposed in sorted((False, True), key=lambda side: standing.view(side).shape[1]):
         yield work(1e-4 + 5e-9 * standing.signs.size)
@@ -39,9 +43,16 @@ def order_found(signs: Signs, witness: SignChanges) -> Step:
     """Offers factors where int64 holds their products, and otherwise the order itself."""
     view = signs.T if witness.transposed else signs
     rank = _rank(view, witness)
-    if (2 * view.shape[1]) ** (rank - 1) >= 2**63:
+    m = view.shape[1]
+    steps = np.arange(2 * m + 1)
+    if (8 * m**2) ** (rank - 1) < 2**63:  # half a circle, which gives far better margins than a line
+        angles = steps * np.pi / (2 * m)
+        path = np.rint(2 * m * np.array([-np.cos(angles), np.sin(angles)])).astype(np.int64)
+    elif (2 * m) ** (rank - 1) < 2**63:
+        path = np.array([steps - m, np.ones_like(steps)])
+    else:
         return upper_found(rank, witness)
-    left, right = _polynomial_factors(view, witness, rank)
+    left, right = _polynomial_factors(view, witness, rank, path.T)
     return upper_found(rank, Factors(right, left) if witness.transposed else Factors(left, right))
 
 
@@ -49,22 +60,24 @@ def _rank(view: Signs, witness: SignChanges) -> int:
     return int(sign_changes(view[:, witness.order] * witness.flips).max()) + 1
 
 
-def _polynomial_factors(signs: Signs, witness: SignChanges, rank: int) -> tuple[Indices, Indices]:
-    """Columns stand at every other integer t. A row has a root just before each column that changes its sign."""
-    n, m = signs.shape
-    points = 2 * np.arange(m) - m + 1
+def _polynomial_factors(signs: Signs, witness: SignChanges, rank: int, path: Indices) -> tuple[Indices, Indices]:
+    """`path` holds points (x, y) that turn clockwise through the upper half plane. The columns stand at every other.
+
+    A column gets the monomials x^i y^(s - i), and a row a form that vanishes just before each column that changes it.
+    """
     arranged = signs[:, witness.order] * witness.flips
     current = _next_observed(arranged)[:, 0]
-    coefficients = np.zeros((n, rank), dtype=np.int64)
+    coefficients = np.zeros((len(signs), rank), dtype=np.int64)
     coefficients[:, 0] = np.where(current < 0, -1, 1)
-    for point, column in zip(points, arranged.T, strict=True):
+    for (root_x, root_y), column in zip(path[:-1:2], arranged.T, strict=True):
         changing = np.flatnonzero(column * current < 0)
         current[changing] *= -1
-        # Times (root - t), which is positive at all earlier columns. The top coefficient is still 0.
-        coefficients[changing] = (point - 1) * coefficients[changing] - np.roll(coefficients[changing], 1, axis=1)
-    powers = np.empty((m, rank), dtype=np.int64)
-    powers[witness.order] = witness.flips[:, None] * points[:, None] ** np.arange(rank)
-    return coefficients, powers
+        # A factor y makes way for (root_x y - root_y x), which is positive at all earlier columns.
+        coefficients[changing] = root_x * coefficients[changing] - root_y * np.roll(coefficients[changing], 1, axis=1)
+    x, y, degrees = path[1::2, :1], path[1::2, 1:], np.arange(rank)
+    monomials = np.empty((signs.shape[1], rank), dtype=np.int64)
+    monomials[witness.order] = witness.flips[:, None] * x**degrees * y ** degrees[::-1]
+    return coefficients, monomials
 
 
 def _greedy_order(signs: Signs, generator: np.random.Generator) -> Generator[Step, None, tuple[Indices, Signs]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signmat.certificates.checker import Bound, prove
+from signmat.certificates.rank_bounds import wrong_cells
+from signmat.certificates.rounding import Caution
 from signmat.certificates.witnesses import Factors
-from signmat.errors import CertificateError
 from signmat.matrix.storage import Floats, Signs
 from signmat.solvers.budget import Budget
 
@@ -29,26 +29,29 @@ class RandomProjection:
     least_found: int | None
 
 
-def random_projection(signs: Signs, margin: Bound, seed: int, budget: Budget) -> tuple[RandomProjection, Bound | None]:
-    """`margin` is mc's upper end. Also returns what the best draw proves for dc."""
-    assert isinstance(margin.witness, Factors)
-    # A sign goes wrong with probability at most exp(-k / (2 mc^2)); the factor covers the rounding of this line.
-    guaranteed = math.floor(2 * margin.value**2 * math.log(np.count_nonzero(signs)) * (1 + 1e-12)) + 1
-    left, right = margin.witness.U, margin.witness.V
+def guaranteed_dimension(mc: float, observed: int) -> int:
+    """A sign goes wrong with probability at most exp(-k / (2 mc^2)). The last factor covers this line's rounding."""
+    return math.floor(2 * mc**2 * math.log(observed) * (1 + 1e-12)) + 1
+
+
+def random_projection(
+    signs: Signs, max_margin: Factors, guaranteed: int, seed: int, budget: Budget
+) -> tuple[RandomProjection, Factors | None]:
+    """Also returns the best draw."""
+    left, right = max_margin.U, max_margin.V
     width = left.shape[1]
     flops = 2 * width * (signs.size + sum(signs.shape) * min(width, guaranteed))
     draws = int(np.clip(_FLOPS_PER_DIMENSION / (flops + 50 * signs.size), 1, _MOST_DRAWS))
     generator = np.random.default_rng(seed)
 
-    def attempt(dimension: int) -> Bound | None:
+    def attempt(dimension: int) -> Factors | None:
         for _ in range(draws):
             if budget.objection(flops=flops):
                 break
             projection = _gaussian_projection(width, dimension, generator)
-            try:
-                return prove("dc", "upper", signs, Factors(left @ projection, right @ projection))
-            except CertificateError:
-                continue
+            drawn = Factors(left @ projection, right @ projection)
+            if next(wrong_cells(signs, drawn, Caution.CLAIMING), None) is None:
+                return drawn
         return None
 
     fails, works, best = 0, guaranteed, attempt(guaranteed)

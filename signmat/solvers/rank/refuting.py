@@ -9,7 +9,7 @@ import numpy as np
 
 from signmat.certificates.chirotope import last_clauses, most_clauses
 from signmat.certificates.refutation_bound import within_limits
-from signmat.certificates.witnesses import Array, Refutation
+from signmat.certificates.witnesses import Array, Refutation, Shattered
 from signmat.matrix.storage import Indices, Signs
 from signmat.solvers.problem import Search, Step
 from signmat.solvers.rank.shattering import PatternCounter, distinct_rows, richest_columns
@@ -51,6 +51,9 @@ def refuting(standing: Standing, generator: np.random.Generator) -> Search:
             part = signs[:, chosen]
             rows, columns = distinct_rows(part, np.flatnonzero(np.count_nonzero(part, axis=1) > rank)), pool[chosen]
             sides_named = (columns, rows) if transposed else (rows, columns)
+            if len(columns) == rank + 1:  # every pattern is there, which is simpler to say and to check
+                yield lower_found(rank + 1, Shattered(*sides_named))
+                continue
             checking = np.count_nonzero(lemmas == 0) * most_clauses(len(rows), len(columns), rank) * 1e-9
             yield work(min(float(checking), 0.2))  # the check can be abandoned, so it need not fit the time left
             yield lower_found(rank + 1, Refutation(*sides_named, np.array(transposed), np.array(rank), lemmas))

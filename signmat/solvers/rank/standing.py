@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from signmat.certificates.witnesses import Witness
+from signmat.certificates.witnesses import Factors, Witness
 from signmat.matrix.storage import Floats, Indices, Signs
 from signmat.solvers.problem import NOTHING_NEW, Estimate, Estimates, Step
 
 # Work is counted in nominal seconds: formulas in the sizes, fitted on one core. No clock is read, so a run repeats.
 FLOPS_PER_SECOND = 5e10
+
+
+class Background(NamedTuple):
+    """Signs of rank one that agree with most entries, and how many entries of each row and each column do not."""
+
+    factors: Factors
+    exceptions: tuple[Indices, Indices]
 
 
 @dataclass(eq=False)
@@ -27,16 +35,17 @@ class Standing:
         return self.signs.T if transposed else self.signs
 
     @cached_property
-    def _by_minority(self) -> tuple[Indices, Indices]:
-        signs = self.signs
-        for axis in (1, 0):  # negating rows and columns must not hide that most entries are alike
-            signs = signs * np.where(signs.sum(axis=axis, keepdims=True) > 0, np.int8(-1), np.int8(1))
-        rows, columns = (np.argsort(-np.count_nonzero(signs > 0, axis=axis), kind="stable") for axis in (1, 0))
-        return rows, columns
+    def background(self) -> Background:
+        rows = np.where(self.signs.sum(axis=1, keepdims=True) > 0, np.int8(1), np.int8(-1))
+        agreement = self.signs * rows
+        columns = np.where(agreement.sum(axis=0) < 0, np.int8(-1), np.int8(1))
+        against = agreement * columns < 0
+        exceptions = np.count_nonzero(against, axis=1), np.count_nonzero(against, axis=0)
+        return Background(Factors(rows, columns[:, None]), exceptions)
 
     def busiest_columns(self, transposed: bool, count: int) -> Indices:
-        """The columns of that view with most entries of their rarer sign: in a graph, the hubs."""
-        return self._by_minority[not transposed][:count]
+        """The columns of that view with most exceptions to the background: in a graph, the hubs."""
+        return np.argsort(-self.background.exceptions[not transposed], kind="stable")[:count]
 
 
 def work(seconds: float) -> Step:

@@ -2,9 +2,11 @@
 
 import itertools
 
+import networkx as nx
 import numpy as np
 import pytest
 
+from signmat import SignMatrix
 from signmat.certificates.checker import prove
 from signmat.certificates.rank_bounds import sign_changes
 from signmat.certificates.witnesses import Factors, OddCycle, SignChanges, Unordered
@@ -129,10 +131,13 @@ def test_forsters_gradient_matches_differences(shape):
 
 
 @pytest.mark.parametrize("observed", [1, 0.5])
-def test_polynomials_get_every_sign_right(observed):
+@pytest.mark.parametrize("columns", [4, 11])
+def test_polynomials_get_every_sign_right(observed, columns):
     generator = np.random.default_rng(0)
-    signs = random(15, 11, observed=observed).to_dense()
-    order = SignChanges(generator.permutation(15), generator.choice([1, -1], 15).astype(np.int8), np.array(True))
+    signs = random(columns, 15, observed=observed).to_dense()
+    order = SignChanges(
+        generator.permutation(columns), generator.choice([1, -1], columns).astype(np.int8), np.array(True)
+    )
     factors = ordering.order_found(signs, order).found.upper.witness()
     assert factors.U.shape[1] == prove("dc", "upper", signs, order).value
     assert (signs * (factors.U.astype(object) @ factors.V.astype(object).T) > 0)[signs != 0].all()
@@ -161,6 +166,12 @@ def test_descent_reaches_the_known_rank(matrix, rank):
     assert run(lambda standing, generator: descent(standing, None, generator), matrix.to_dense(), 2, rank)[1] == rank
 
 
+def test_descent_beats_sign_changes_on_a_large_sparse_graph():
+    # Five neighbours give any order of the columns at most ten changes of sign, and so 11 dimensions.
+    signs = SignMatrix(nx.random_regular_graph(5, 800, seed=0)).to_dense()
+    assert run(lambda standing, generator: descent(standing, None, generator), signs, 10, lower=10)[1] == 10
+
+
 @pytest.mark.parametrize("observed", [1, 0.7])
 def test_listed_cells_give_the_gradient_of_all_cells(observed):
     signs = random(420, 330, positive=0.1, observed=observed).to_dense()
@@ -171,9 +182,11 @@ def test_listed_cells_give_the_gradient_of_all_cells(observed):
 
 
 def test_the_soft_margin_is_the_same_from_listed_cells(monkeypatch):
-    signs = random(30, 20, observed=0.7).to_dense()
-    vectors = widening.unit_rows(np.random.default_rng(0).normal(size=(50, 3)))
-    dense = widening._evaluated(signs, vectors, 50, -1)
+    generator = np.random.default_rng(0)
+    vectors = widening.unit_rows(generator.normal(size=(50, 3)))
+    signs = (np.sign(vectors[:30] @ vectors[30:].T) * (generator.random((30, 20)) < 0.7)).astype(np.int8)
+    dense = widening._evaluated(signs, vectors, 4, 0.01)
     monkeypatch.setattr(widening, "LISTED_FROM_CELLS", 0)
-    for mine, theirs in zip(widening._evaluated(signs, vectors, 50, -1), dense, strict=True):
-        np.testing.assert_allclose(mine, theirs, atol=1e-6)
+    listed = widening._evaluated(signs, vectors, 4, 0.01)
+    assert (listed.margin, listed.value) == pytest.approx((dense.margin, dense.value))
+    np.testing.assert_allclose(listed.ascent, dense.ascent, atol=1e-6)
