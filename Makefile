@@ -19,7 +19,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.installed
-	$(BIN)/python benchmarks/against_scs.py
+	$(BIN)/python benchmarks/solver.py against_scs
 
 clean:
 	rm -rf $(VENV) build dist

@@ -20,6 +20,10 @@ _READING_OPTIONS = (
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file, - for standard input, or a spec such as hadamard:12")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
     # Without this, argparse takes the list in `--negative -1,-2` for an unknown option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     group = parser.add_argument_group(
@@ -60,19 +64,23 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def load_input(arguments: argparse.Namespace) -> "SignMatrix":
+    return load_named(arguments.input, arguments)
+
+
+def load_named(name: str, arguments: argparse.Namespace) -> "SignMatrix":
     from signmat.constructions.specs import from_spec, looks_like_spec
     from signmat.formats import read
     from signmat.matrix import SignMatrix
 
-    given = {name: value for name in _READING_OPTIONS if (value := getattr(arguments, name)) is not None}
-    if os.path.exists(arguments.input) or not looks_like_spec(arguments.input):
-        return read(arguments.input, **given)
-    if for_files := [name for name in given if name != "diagonal"]:
+    given = {option: value for option in _READING_OPTIONS if (value := getattr(arguments, option)) is not None}
+    if os.path.exists(name) or not looks_like_spec(name):
+        return read(name, **given)
+    if for_files := [option for option in given if option != "diagonal"]:
         raise InputError(
-            f"--{for_files[0]} says how to read a file, and there is no file {arguments.input!r}; "
+            f"--{for_files[0]} says how to read a file, and there is no file {name!r}; "
             "for a spec, leave that option out"
         )
-    return SignMatrix(from_spec(arguments.input), diagonal=arguments.diagonal)
+    return SignMatrix(from_spec(name), diagonal=arguments.diagonal)
 
 
 def _items(text: str) -> list[str]:

@@ -56,7 +56,7 @@ def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: 
     work = f"solving a matrix of {n:,} by {m:,} distinct rows and columns"
     if settings.solver == "native":
         settings.device.require_room(splitting_cost(problem).memory, work)
-        return native(problem, settings.tol)
+        return native(problem, settings.tol, budget)
     needed = reference_memory(problem, settings.solver)
     require_memory(needed, f"{work} with {settings.solver}", "use the native solver, which needs far less")
     return reference(

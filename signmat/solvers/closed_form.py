@@ -7,11 +7,13 @@ valid for every matrix, and the checker sees whether they meet.
 
 from typing import TypeAlias
 
-from signmat.solvers.device import Tensor, namespace, symmetric_spectrum
+from signmat.solvers.device import Tensor, cast, namespace, symmetric_spectrum
 from signmat.solvers.estimates import lower_estimate, margins, upper_estimate
 from signmat.solvers.problem import Estimates, Problem
 
 Triples: TypeAlias = tuple[Tensor, Tensor, Tensor]
+
+_CLEARLY_NEGATIVE = 1e-2
 
 
 def singular_triples(tall: Tensor) -> Triples:
@@ -33,7 +35,10 @@ def closed_form(problem: Problem, triples: Triples) -> Estimates:
     xp, signs = problem.device.xp, problem.placed_signs
     (left, values, right), (rows, columns) = triples, problem.placed_shares
     row_scale, column_scale = xp.sqrt(rows)[:, None], xp.sqrt(columns)[:, None]
-    cells = xp.maximum(signs * ((left * row_scale) @ (right * column_scale).T), 0)
-    left, right = left * xp.sqrt(values) / row_scale, right * xp.sqrt(values) / column_scale
-    upper = upper_estimate(problem, left, right, margins(xp.astype(signs, xp.float64), signs))
-    return Estimates(lower_estimate(problem, cells, rows, columns), upper)
+    cells = signs * ((left * row_scale) @ (right * column_scale).T)
+    # Where the ends cannot meet, the witnesses only wait to be outdone, and need not take the room of float64.
+    dtype = xp.float32 if float(xp.min(cells)) < -_CLEARLY_NEGATIVE * float(xp.max(cells)) else xp.float64
+    cells = xp.maximum(cells, 0)
+    left, right = cast(left * xp.sqrt(values) / row_scale, dtype), cast(right * xp.sqrt(values) / column_scale, dtype)
+    upper = upper_estimate(problem, left, right, cast(margins(signs, signs), dtype))
+    return Estimates(lower_estimate(problem, cast(cells, dtype), rows, columns), upper)

@@ -13,18 +13,19 @@ import numpy as np
 
 from signmat.certificates.witnesses import Factors, Weights
 from signmat.solvers.anderson import Anderson
-from signmat.solvers.device import Tensor, cast, length
+from signmat.solvers.balance import STEPS_BETWEEN_BALANCINGS, Balance
+from signmat.solvers.device import Tensor, cast, length, namespace
 from signmat.solvers.estimates import lower_estimate, spectral_norm, unit_rows
-from signmat.solvers.pacing import TRUST, Pacing
+from signmat.solvers.pacing import Goal, Pacing
 from signmat.solvers.positive_part import PositivePart
 from signmat.solvers.problem import NOTHING_NEW, Estimates, Method, Problem
 from signmat.solvers.repair import repaired_upper
 
 _MOST_LINEAR_STEPS = 9
-_STEPS_BETWEEN_RESCALINGS = 20
 _FIRST_DUAL_SIZE = 0.6
-# The dual weights are 0 on many rows. Floors are tried under them, as parts of the gap and relative to their mean.
-_WEIGHT_FLOORS = (0.03, 0.3)
+_FLOOR_OVER_RESIDUAL = 0.3
+# The primal part drifts among equally good solutions, which would drive the step size up without end.
+_MOST_GROWTH = 3.0
 
 
 class _Correction(NamedTuple):
@@ -34,34 +35,30 @@ class _Correction(NamedTuple):
     cuts: Tensor
 
 
-def cone(problem: Problem, weights: Weights, factors: Factors, tol: float, dtype: Any) -> Method:
+def cone(problem: Problem, weights: Weights, factors: Factors, goal: Goal, dtype: Any) -> Method:
     """Starts from any two witnesses, which need not be good."""
     state = _State(problem, weights, factors, dtype)
     del weights, factors
-    pacing = Pacing(tol, _MOST_LINEAR_STEPS)
+    pacing = Pacing(goal, _MOST_LINEAR_STEPS)
     positive: PositivePart | None = None
     best = NOTHING_NEW
     for step in count(1):
         correction = state.correction()
         reflected = state.plus(state.point, 2, correction)
-        estimating = pacing.wants_estimates(state.residual)
-        change = reflected - positive.at if positive and pacing.allows_linear_step() and not estimating else None
-        if positive and change is not None and length(change) <= TRUST * state.unit:
-            projected, exactly = positive.near(change), False
-        else:
-            positive = change = None  # free their memory first
-            positive = PositivePart(reflected)
-            projected, exactly = positive.result, True
-        pacing.stepped(exactly=exactly)
-
+        projected = pacing.linear_step(positive, reflected, state.unit, state.anderson)
+        exactly = projected is None
         found = NOTHING_NEW
-        if estimating:
-            found = state.estimates(correction, positive.factor, best)
-            best = best.tightened(found)
-            pacing.estimated(state.residual, best.gap)
+        if exactly:
+            positive = None  # free its memory first
+            positive = PositivePart(reflected)
+            projected = positive.result
+            if pacing.estimates_due:
+                found = state.estimates(correction, positive.factor, best)
+                best = best.tightened(found)
         yield found
         state.advance(correction, projected)
-        if step % _STEPS_BETWEEN_RESCALINGS == 0 and state.rescale():
+        pacing.stepped(state.residual, exactly=exactly, gap=None if found is NOTHING_NEW else best.gap)
+        if step % STEPS_BETWEEN_BALANCINGS == 0 and state.rescale():
             positive = None
 
 
@@ -81,11 +78,12 @@ class _State:
         dual = _Correction(signed / (norm * bounds), put(np.concatenate([a, b])) / self.metric)
         vectors = unit_rows(put(np.vstack([factors.U, factors.V]))) * self.roots[:, None]
         primal = cast(float(weights.Q.sum()) / norm * (vectors @ vectors.T), dtype)
-        ratio = _FIRST_DUAL_SIZE * length(primal) / _length(dual)
+        ratio = _FIRST_DUAL_SIZE * length(primal) / length(_flattened(dual))
         self.point, self.step_size = self.plus(primal, -ratio, dual), 2 * ratio
+        self._largest_step_size = _MOST_GROWTH * self.step_size
         self.unit = _FIRST_DUAL_SIZE * length(primal)
         self.anderson = Anderson((n + m) ** 2, problem.device)
-        self._at_last_rescaling: tuple[Tensor, _Correction] | None = None
+        self._balance = Balance()
 
     @property
     def residual(self) -> float:
@@ -113,10 +111,11 @@ class _State:
     def estimates(self, correction: _Correction, factor: Tensor, best: Estimates) -> Estimates:
         n, xp = self.n, self.xp
         cells, weights = xp.abs(correction.cells) * self.bounds, self.metric * correction.cuts
-        found = NOTHING_NEW
-        for floor in _WEIGHT_FLOORS:
-            floored = weights + floor * min(best.gap, max(self.residual, 1e-14), 1) * xp.mean(weights)
-            found = found.tightened(Estimates(lower_estimate(self.problem, cells, floored[:n], floored[n:])))
+        # At the solution the weights are the sums of the cells. Before it, a row may have cells but no weight yet.
+        sums = cast(xp.concat([xp.sum(cells, axis=1), xp.sum(cells, axis=0)]), xp.float64)
+        weights = xp.maximum(weights / xp.mean(weights), sums / xp.mean(sums))
+        weights += _FLOOR_OVER_RESIDUAL * min(max(self.residual, 1e-14), 1)
+        found = Estimates(lower_estimate(self.problem, cells, weights[:n], weights[n:]))
         vectors = factor / self.roots[:, None]
         lower = max(best.lower_value, found.lower_value)
         return Estimates(found.lower, repaired_upper(self.problem, vectors[:n, :], vectors[n:, :], lower))
@@ -129,15 +128,10 @@ class _State:
         self.point = xp.reshape(flat, change.shape)
 
     def rescale(self) -> bool:
-        """Moves the step size towards that at which the primal and the dual part have lately moved equally far."""
         correction = self.correction()
         primal = self.plus(self.point, 1, correction)
-        dual = _Correction(correction.cells / self.step_size, correction.cuts / self.step_size)
-        before, self._at_last_rescaling = self._at_last_rescaling, (primal, dual)
-        if before is None:
-            return False
-        dual_way = self.step_size * _length(_Correction(dual.cells - before[1].cells, dual.cuts - before[1].cuts))
-        ratio = min(max(math.sqrt(length(primal - before[0]) / dual_way), 0.25), 4) if dual_way else 1
+        ratio = self._balance.factor(primal, _flattened(correction), self.step_size)
+        ratio = min(ratio, self._largest_step_size / self.step_size)
         if 0.8 < ratio < 1.25:
             return False
         self.point, self.step_size = self.plus(primal, -ratio, correction), ratio * self.step_size
@@ -145,5 +139,7 @@ class _State:
         return True
 
 
-def _length(correction: _Correction) -> float:
-    return math.hypot(math.sqrt(2) * length(correction.cells), length(correction.cuts))
+def _flattened(correction: _Correction) -> Tensor:
+    """A vector as long as the matrix, in which each cell stands twice."""
+    xp, cells = namespace(correction.cells), correction.cells
+    return xp.concat([math.sqrt(2) * xp.reshape(cells, (-1,)), cast(correction.cuts, cells.dtype)])

@@ -12,6 +12,8 @@ from signmat.memory import fits_in_memory, format_bytes, require_memory
 # A NumPy array or a PyTorch tensor.
 Tensor: TypeAlias = Any
 
+_WORTH_IMPORTING_SCIPY = 400
+
 
 @dataclass(frozen=True)
 class Device:
@@ -81,11 +83,15 @@ def length(tensor: Tensor) -> float:
 
 
 def symmetric_spectrum(matrix: Tensor, *, vectors: bool = True) -> Any:
-    """`eigh` or `eigvalsh` in float64, failing alike on every device."""
+    """`eigh` or `eigvalsh` in the matrix's own precision, failing alike on every device."""
     xp = namespace(matrix)
     if not np.isfinite(float(xp.sum(matrix))):  # NaN can crash a GPU's routine, process and all
         raise FloatingPointError("the iteration left the finite numbers")
+    if xp is np and matrix.dtype == np.float32 and len(matrix) >= _WORTH_IMPORTING_SCIPY:
+        from scipy.linalg import eigh  # NumPy's would work in float64, and take half as long again
+
+        return eigh(matrix.T, eigvals_only=not vectors, driver="evd", check_finite=False)
     try:
-        return (xp.linalg.eigh if vectors else xp.linalg.eigvalsh)(cast(matrix, xp.float64))
+        return (xp.linalg.eigh if vectors else xp.linalg.eigvalsh)(matrix)
     except getattr(xp.linalg, "LinAlgError", np.linalg.LinAlgError) as error:
         raise FloatingPointError("an eigendecomposition failed") from error

@@ -12,7 +12,8 @@ def spectral_norm(tall: Tensor) -> float:
 
 
 def squared_lengths(factor: Tensor) -> Tensor:
-    return namespace(factor).vecdot(factor, factor)
+    xp = namespace(factor)
+    return cast(xp.vecdot(factor, factor), xp.float64)
 
 
 def unit_rows(factor: Tensor) -> Tensor:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from signmat.memory import fits_in_memory
+from signmat.solvers.budget import Budget
 from signmat.solvers.closed_form import closed_form, weighted_triples
 from signmat.solvers.cone import cone
 from signmat.solvers.costs import Cost, cone_cost, newton_cost, splitting_cost
 from signmat.solvers.device import CPU
 from signmat.solvers.newton import newton
+from signmat.solvers.pacing import Goal
 from signmat.solvers.problem import NOTHING_NEW, Method, Problem, Search, Step
 from signmat.solvers.splitting import splitting
 
@@ -23,28 +25,34 @@ _CONE_STEPS = 70
 _LEAST_STEPS = 30
 # With nothing to hand over to, it has stalled when that half, of so many steps, took less than a tenth off the gap.
 _PATIENCE = 1000
+# With time for fewer steps than this, every chance to estimate the ends is taken.
+_LAST_STEPS = 30
 # Down to this gap, float32 holds the state.
 _FLOAT32_REACHES = 5e-5
 
 
-def native(problem: Problem, tol: float) -> Search:
+def native(problem: Problem, tol: float, budget: Budget) -> Search:
     """The closed form, then splitting, which hands over to a convergent method once that promises to finish sooner."""
     xp = problem.device.xp
     dtype = xp.float32 if tol >= _FLOAT32_REACHES else xp.float64
     first, second, third = splitting_cost(problem), cone_cost(problem), newton_cost(problem)
     yield Step(NOTHING_NEW, first.flops, first.most_flops)
+
+    def goal(cost: Cost) -> Goal:
+        return Goal(tol, lambda: budget.objection(flops=_LAST_STEPS * cost.flops) is not None)
+
     triples = weighted_triples(problem)
     relay = _Relay(tol)
     relay.best = relay.unreported = closed_form(problem, triples)
-    main = splitting(problem, triples, tol, dtype)
+    main = splitting(problem, triples, goal(first), dtype)
     del triples
 
     def on_the_cone(dtype: Any) -> Method:
         if relay.best.lower and relay.best.upper:
-            yield from cone(problem, relay.best.lower.witness(), relay.best.upper.witness(), tol, dtype)
+            yield from cone(problem, relay.best.lower.witness(), relay.best.upper.witness(), goal(second), dtype)
 
     def afresh() -> Method:
-        yield from splitting(problem, weighted_triples(problem), tol, xp.float64)
+        yield from splitting(problem, weighted_triples(problem), goal(first), xp.float64)
 
     has_cone = problem.shares is None and problem.device.has_room(second.memory)
     by_cone = _CONE_STEPS * second.flops if has_cone else math.inf

@@ -8,7 +8,7 @@ class PositivePart:
 
     def __init__(self, at: Tensor) -> None:
         xp = namespace(at)
-        values, vectors = symmetric_spectrum(at)
+        values, vectors = symmetric_spectrum(cast(at, xp.float64))
         first = int(xp.count_nonzero(values <= 0))
         self.at, self.factor = at, vectors[:, first:] * xp.sqrt(values[first:])
         self.result = cast(self.factor @ self.factor.T, at.dtype)

@@ -56,6 +56,14 @@ class MarginProgram:
                 return math.nan
         return 1 / float(self._margin.value) if self._margin.value else math.nan
 
+    @property
+    def status(self) -> str:
+        return str(self._program.status)
+
+    @property
+    def iterations(self) -> int:
+        return int(self._program.solver_stats.num_iters)
+
     def estimates(self) -> Estimates:
         problem, n = self._problem, self._problem.shape[0]
         cells = np.zeros(problem.shape)

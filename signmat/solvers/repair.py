@@ -76,12 +76,17 @@ def _repaired(signs: Tensor, left: Tensor, right: Tensor, theta: float, extra: T
     if not by_columns:
         turned = _repaired(signs.T, right, left, theta, extra, by_columns=True)
         return Factors(turned.V, turned.U)
-    xp = namespace(left)
-    lacking = on_host(xp.maximum(theta - margins(signs, left @ right.T), 0) * signs)
+    xp, width = namespace(left), left.shape[1]
+    # In float64, so that what is added is what the checker will find lacking.
+    lacking = cast(left, xp.float64) @ cast(right, xp.float64).T
+    lacking *= signs
+    lacking = xp.maximum(theta - lacking, 0)
+    lacking *= signs
+    lacking = on_host(lacking)
     mended = np.flatnonzero(lacking.any(axis=0) & (on_host(extra) > 0))
     lengths = np.sqrt(on_host(extra)[mended])
-    lacking = lacking[:, mended] / lengths
-    width = left.shape[1]
+    lacking = lacking[:, mended]
+    lacking /= lengths
     whole = np.zeros((right.shape[0], width + min(lacking.shape)))
     whole[:, :width] = on_host(right)
     if len(mended) > len(lacking):  # more axes than rows: keep only their span, which changes no product

@@ -16,9 +16,10 @@ _NEGLIGIBLE = 1e-3
 class Shrinkage:
     """`result` is the tall matrix `at` with its singular values lowered; `values` are those that stay positive."""
 
-    def __init__(self, at: Tensor, threshold: float) -> None:
+    def __init__(self, at: Tensor, threshold: float, *, roughly: bool = False) -> None:
+        """`roughly` decomposes in the precision of `at`, and not in float64."""
         xp = namespace(at)
-        precise = cast(at, xp.float64)
+        precise = at if roughly else cast(at, xp.float64)
         squares, self._right = symmetric_spectrum(precise.T @ precise)
         self.at, self._threshold = at, threshold
         self._before = xp.sqrt(xp.maximum(squares, (_NEGLIGIBLE * threshold) ** 2))
@@ -28,7 +29,7 @@ class Shrinkage:
         self.result = cast(self._left[:, self._first :] @ (self._right[:, self._first :] * self.values).T, at.dtype)
 
     def factors(self) -> tuple[Tensor, Tensor]:
-        """L sqrt(s) and R sqrt(s), whose product is the result. They are in float64 until `near` is first called."""
+        """L sqrt(s) and R sqrt(s), whose product is the result. Ask before `near`, which rounds the bases."""
         roots = namespace(self.at).sqrt(self.values)
         return self._left[:, self._first :] * roots, self._right[:, self._first :] * roots
 

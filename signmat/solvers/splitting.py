@@ -12,57 +12,61 @@ from typing import Any
 import numpy as np
 
 from signmat.solvers.anderson import Anderson
+from signmat.solvers.balance import STEPS_BETWEEN_BALANCINGS, Balance
 from signmat.solvers.closed_form import Triples
 from signmat.solvers.costs import linear_steps_pay
-from signmat.solvers.device import Tensor, cast, length, on_host
+from signmat.solvers.device import Tensor, cast, on_host
 from signmat.solvers.estimates import lower_estimate
 from signmat.solvers.moving_weights import MovingWeights
-from signmat.solvers.pacing import TRUST, Pacing
+from signmat.solvers.pacing import Goal, Pacing
 from signmat.solvers.problem import NOTHING_NEW, Estimates, Method, Problem
 from signmat.solvers.repair import repaired_upper
 from signmat.solvers.shrinkage import Shrinkage
 
-_MOST_LINEAR_STEPS = 7
+_MOST_LINEAR_STEPS = 11
 _FIRST_RESCALING = 3
+_LEAST_RESCALING = 1.4
 _FIRST_THRESHOLD = 0.7
 _THRESHOLD = 0.9
+_FLOAT32_BLUR = 1e-6
 _FIRST_BARRIER = 0.02
 _BARRIER_OVER_RESIDUAL = 0.15
 _BARRIER_OVER_TOL = 0.4
 
 
-def splitting(problem: Problem, triples: Triples, tol: float, dtype: Any) -> Method:
+def splitting(problem: Problem, triples: Triples, goal: Goal, dtype: Any) -> Method:
     """`triples` are the problem's `weighted_triples`, and `dtype` is the precision of the state."""
     state = _State(problem, triples, dtype)
     del triples
-    pacing = Pacing(tol, _MOST_LINEAR_STEPS if linear_steps_pay(problem) else 0)
-    shrinkage: Shrinkage | None = None
+    pacing = Pacing(goal, _MOST_LINEAR_STEPS if linear_steps_pay(problem) else 0)
     best_lower, next_rescaling = 0.0, _FIRST_RESCALING
     for step in count(1):
         correction = state.correction()
         reflected = state.weighted(state.point + 2 * correction)
-        estimating = pacing.wants_estimates(state.residual)
-        change = reflected - shrinkage.at if shrinkage and pacing.allows_linear_step() and not estimating else None
-        if shrinkage and change is not None and length(change) <= TRUST * state.unit:
-            shrunk, exactly = shrinkage.near(change), False
-        else:
-            shrinkage = change = None  # free their memory first
-            shrinkage = Shrinkage(reflected, state.threshold)
-            shrunk, exactly = shrinkage.result, True
-        pacing.stepped(exactly=exactly)
-
-        found = NOTHING_NEW
-        if estimating:
-            found = state.estimates(correction, shrinkage, best_lower)
+        shrunk = pacing.linear_step(state.shrinkage, reflected, state.unit, state.anderson)
+        exactly = shrunk is None
+        found, gap = NOTHING_NEW, None
+        if exactly:
+            shrunk = state.shrink_exactly(reflected)
+        if exactly and pacing.estimates_due:
+            found = state.estimates(correction, best_lower)
             best_lower = max(best_lower, found.lower_value)
-            pacing.estimated(state.residual, found.upper_value / best_lower - 1 if best_lower else math.inf)
+            gap = found.upper_value / best_lower - 1 if best_lower else math.inf
+            if gap <= goal.tol:  # the proof comes next, and needs the room
+                state.shrinkage = None
+                state.anderson.release()
         yield found
         state.advance(correction, reflected, shrunk)
+        del correction, reflected, shrunk
+        pacing.stepped(state.residual, exactly=exactly, gap=gap)
         if exactly:
-            state.lower_barrier(tol)
-        if exactly and step >= next_rescaling:
+            state.lower_barrier(goal.tol)
+        if not state.moves_weights and step >= STEPS_BETWEEN_BALANCINGS:
+            if step % STEPS_BETWEEN_BALANCINGS == 0:
+                state.balance_threshold()
+        elif exactly and step >= next_rescaling:
             next_rescaling = 2 * step
-            shrinkage = None if state.rescale(shrinkage.values) else shrinkage
+            state.follow_singular_values()
 
 
 class _State:
@@ -75,6 +79,9 @@ class _State:
         self.rows, self.columns = MovingWeights((n * rows) ** 0.5, m), MovingWeights((m * columns) ** 0.5, n)
         values = values * math.sqrt(n * m)
         self.threshold = _FIRST_THRESHOLD * float(np.median(on_host(values)))
+        self.shrinkage: Shrinkage | None = None
+        self.values = on_host(values) - self.threshold  # those that the last exact shrinkage kept
+        self._balance = Balance()
         self.barrier = _FIRST_BARRIER
         self.anderson = Anderson(n * m + (n + m if self.moves_weights else 0), problem.device)
         # Where a first step from Y leads; its decomposition is at hand.
@@ -100,16 +107,25 @@ class _State:
         """From the anchors' weights to the present ones."""
         return self._scaled(matrix, self.rows.drift, self.columns.drift) if self.moves_weights else matrix
 
-    def estimates(self, correction: Tensor, shrinkage: Shrinkage, best_lower: float) -> Estimates:
+    def shrink_exactly(self, reflected: Tensor) -> Tensor:
+        # In float32, the Gram matrix blurs the values near the threshold. That is harmless while the residual is more.
+        blur = _FLOAT32_BLUR * (1 + self.values.max(initial=0) / self.threshold) ** 2
+        self.shrinkage = None  # free its memory first
+        self.shrinkage = Shrinkage(reflected, self.threshold, roughly=blur < min(self.residual, 0.1))
+        self.values = on_host(self.shrinkage.values)
+        return self.shrinkage.result
+
+    def estimates(self, correction: Tensor, best_lower: float) -> Estimates:
+        assert self.shrinkage is not None
         a, b = self.rows.now, self.columns.now
         cells = self._scaled(self.xp.abs(correction), a * self.rows.drift, b * self.columns.drift)
         lower = lower_estimate(
             self.problem, cells, *((a**2, b**2) if self.moves_weights else self.problem.placed_shares)
         )
-        left, right = shrinkage.factors()
-        left /= a[:, None]
-        right /= b[:, None]
-        product = self._scaled(shrinkage.result, 1 / a, 1 / b)
+        left, right = self.shrinkage.factors()
+        left /= cast(a, left.dtype)[:, None]
+        right /= cast(b, left.dtype)[:, None]
+        product = self._scaled(self.shrinkage.result, 1 / a, 1 / b)
         best_lower = max(best_lower, lower.value if lower else 0.0)
         return Estimates(lower, repaired_upper(self.problem, left, right, best_lower, product))
 
@@ -147,16 +163,22 @@ class _State:
             self.barrier = wanted
             self._restart()
 
-    def rescale(self, values: Tensor) -> bool:
+    def follow_singular_values(self) -> None:
         """Moves the threshold to a typical singular value. The mean alone is misled by a graph's one huge value."""
-        kept = on_host(values)
+        kept = self.values
         wanted = _THRESHOLD * math.sqrt(np.median(kept) * kept.mean()) if kept.size else self.threshold / 4
-        if 1 / 1.5 < wanted / self.threshold < 1.5:
-            return False
-        self.point = self.point + (1 - wanted / self.threshold) * self.correction()
-        self.threshold = wanted
-        self._restart()
-        return True
+        self._move_threshold(wanted)
+
+    def balance_threshold(self) -> None:
+        """For fixed weights, where the problem is convex. With few observed cells, it gains a factor of three."""
+        correction = self.correction()
+        self._move_threshold(self.threshold * self._balance.factor(self.point + correction, correction, self.threshold))
+
+    def _move_threshold(self, wanted: float) -> None:
+        if not 1 / _LEAST_RESCALING < wanted / self.threshold < _LEAST_RESCALING:
+            self.point = self.point + (1 - wanted / self.threshold) * self.correction()
+            self.threshold, self.shrinkage = wanted, None
+            self._restart()
 
     def _restart(self) -> None:
         self.point = self.weighted(self.point)

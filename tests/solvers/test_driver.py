@@ -77,7 +77,7 @@ def test_an_unreachable_tolerance_ends_as_stalled_with_a_narrow_interval():
 
 def test_ctrl_c_returns_the_best_so_far_and_stops_the_later_measures():
     def press(progress):
-        if progress.steps == 15:
+        if progress.upper < 1.1 * progress.lower:
             signal.raise_signal(signal.SIGINT)
 
     analysis = signmat.analyze(MATRIX, tol=1e-9, progress=press)

@@ -16,6 +16,7 @@ from signmat.solvers.cone import cone
 from signmat.solvers.device import CPU
 from signmat.solvers.estimates import upper_estimate
 from signmat.solvers.newton import newton
+from signmat.solvers.pacing import Goal
 from signmat.solvers.positive_part import PositivePart
 from signmat.solvers.problem import NOTHING_NEW, Problem
 from signmat.solvers.repair import repaired_upper
@@ -32,11 +33,13 @@ def problem_of(matrix, measure):
 def cold_cone(problem, tol):
     n, m = problem.shape
     signs = problem.signs.astype(float)
-    return cone(problem, Weights(np.abs(signs), np.ones(n), np.ones(m)), Factors(signs, np.eye(m)), tol, np.float64)
+    return cone(
+        problem, Weights(np.abs(signs), np.ones(n), np.ones(m)), Factors(signs, np.eye(m)), Goal(tol), np.float64
+    )
 
 
 METHODS = {
-    "splitting": lambda problem, tol: splitting(problem, weighted_triples(problem), tol, np.float64),
+    "splitting": lambda problem, tol: splitting(problem, weighted_triples(problem), Goal(tol), np.float64),
     "cone": cold_cone,
     "newton": lambda problem, tol: newton(problem),
 }
@@ -108,7 +111,7 @@ def test_anderson_solves_a_slow_linear_iteration_and_retreats_from_a_bad_point()
     assert np.abs(point).max() < 1e-3
     retreat, retreated = anderson.next_point(point, np.full(3, np.nan))
     assert retreated
-    np.testing.assert_allclose(retreat, before * (1 - 1.5 * rates))
+    np.testing.assert_allclose(retreat, before * (1 - 1.7 * rates))
 
 
 def broken(*_):
@@ -150,5 +153,5 @@ def test_the_usual_families_need_few_steps(spec, most_steps):
 
 def test_weights_that_settle_on_a_few_rows_are_no_obstacle():
     sets = np.arange(64)
-    for matrix in (sets[:, None] & sets == 0, random(150, observed=0.02)):
+    for matrix in (sets[:, None] & sets == 0, random(150, observed=0.02), random(8000, 24, observed=0.3)):
         assert signmat.max_complexity(matrix, max_iterations=600).status == "converged"

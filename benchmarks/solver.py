@@ -1,0 +1,156 @@
+"""The figures of docs/performance.md for mc and tc. Each case runs in its own process, on one thread unless stated.
+
+python benchmarks/solver.py SUITE... [--data FOLDER]
+"""
+
+import argparse
+import statistics
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import signmat
+from signmat.constructions import from_spec
+from signmat.experiments.bench import bench
+from signmat.experiments.case import Conditions, Row
+from signmat.experiments.families import FAMILIES
+from signmat.experiments.machine import describe_machine
+from signmat.report.bench_table import describe_rows
+
+Named = tuple[str, signmat.SignMatrix]
+
+BOTH = ("mc", "tc")
+READING: dict[str, dict[str, Any]] = {
+    "zoo.data": {"drop": [14, 18]},
+    "M_PL_006.csv": {"threshold": 1},
+    "cora.mat": {"variable": "network"},
+    "citeseer.mat": {"variable": "network"},
+    "filmtrust-ratings.txt": {"threshold": 3, "duplicates": "last"},
+}
+MOST_SMALL_CELLS = 200_000
+
+
+def families(names: str, size: int) -> list[Named]:
+    return [(name, FAMILIES[name](size)) for name in names.split()]
+
+
+def specs(*names: str) -> list[Named]:
+    return [(name, from_spec(name)) for name in names]
+
+
+def file(data: Path, name: str) -> Named:
+    return name, signmat.read(data / name, **READING.get(name, {}))
+
+
+def timed(matrices: Iterable[Named], measures: Iterable[str], solver: str = "native", **conditions: Any) -> list[Row]:
+    settings = Conditions(**{"max_seconds": 900, "max_bytes": 12 * 10**9, **conditions})
+    rows = list(bench(matrices, list(measures), solver.split(), settings))
+    print(describe_rows(rows), flush=True)
+    return rows
+
+
+def against_scs(_: Path) -> None:
+    """mc at 128 x 128, beside CVXPY with SCS. The cap leaves SCS one run where it is slow."""
+    matrices = families("random planted partial sparse disjointness", 128)
+    rows = timed(matrices, ["mc"], "native scs", max_seconds=200)
+    ratios = [peer.seconds / ours.seconds for ours, peer in zip(rows[::2], rows[1::2], strict=True) if peer.seconds]
+    print(f"geometric mean of {len(ratios)} ratios: {statistics.geometric_mean(ratios):.0f}")
+
+
+def in_svds(_: Path) -> None:
+    """At 512 x 512, in SVDs of the same matrix."""
+    timed(families("random planted partial graph", 512), BOTH)
+
+
+def between(_: Path) -> None:
+    """Sizes in between, to show a cliff if there were one."""
+    timed([named for size in (8, 16, 32, 64, 128, 256, 384, 768) for named in families("planted", size)], ["mc"])
+
+
+def large(_: Path) -> None:
+    """2048 x 2048: time, memory, and the gain from a second thread."""
+    one, _tc = timed(families("random", 2048), BOTH, repeats=1)
+    (two,) = timed(families("random", 2048), ["mc"], repeats=1, threads=2)
+    print(f"peak: {one.peak_bytes / (8 * 2048**2):.1f} float64 copies; two threads: {one.seconds / two.seconds:.2f}x")
+
+
+def tall(_: Path) -> None:
+    """Many rows. The closed form all but answers a tall random matrix, so these are planted."""
+    timed(specs(*(f"planted:{rows}x50" for rows in (25_000, 50_000, 100_000))), BOTH, repeats=1)
+
+
+def hard(_: Path) -> None:
+    """Matrices whose weight settles on a few rows."""
+    matrices = [*families("disjointness", 128), *families("disjointness sparse", 256), *families("sparse", 512)]
+    timed(matrices + specs("random:300,observed=0.01"), BOTH, repeats=1)
+
+
+def precise(_: Path) -> None:
+    """To a gap of 1e-8, at 64 x 64."""
+    timed(families(" ".join(FAMILIES), 64), BOTH, repeats=1, tol=1e-8)
+
+
+def odd_matrices(count: int) -> Iterator[signmat.SignMatrix]:
+    for seed in range(count):
+        generator = np.random.default_rng(seed)
+        shape = generator.integers(1, generator.choice([12, 12, 12, 30, 80]) + 1, size=2)
+        signs = np.where(generator.random(shape) < generator.choice([0.05, 0.2, 0.5]), 1, -1)
+        signs[generator.random(shape) < generator.choice([0, 0.1, 0.5, 0.8, 0.9])] = 0
+        signs[0, 0] = 1
+        repeats = generator.integers(len(signs), size=generator.integers(0, 4))
+        yield signmat.SignMatrix(np.vstack([signs, -signs[repeats]]), zero="missing")
+
+
+def small(_: Path) -> None:
+    """A thousand seeded matrices of up to 80 a side, with lopsided signs, missing cells and repeated rows."""
+    for measure in (signmat.max_complexity, signmat.trace_complexity):
+        started = time.perf_counter()
+        results = [measure(matrix) for matrix in odd_matrices(1000)]
+        statuses = dict(Counter(str(result.status) for result in results))
+        slowest = max(result.seconds for result in results)
+        print(f"{measure.__name__}: {statuses} in {time.perf_counter() - started:.0f} s; slowest {slowest:.2f} s")
+
+
+def files(data: Path) -> None:
+    """Every data file of up to 200,000 cells."""
+    matrices = (file(data, path.name) for path in sorted(data.iterdir()) if path.suffix != ".md")
+    timed([named for named in matrices if np.prod(named[1].shape) <= MOST_SMALL_CELLS], BOTH)
+
+
+def filmtrust(data: Path) -> None:
+    """The FilmTrust ratings, with 3 or more as +1."""
+    timed([file(data, "filmtrust-ratings.txt")], BOTH, repeats=1)
+
+
+def cora(data: Path) -> None:
+    """The Cora graph, on two threads, for at most ten minutes each."""
+    for row in timed([file(data, "cora.mat")], BOTH, repeats=1, threads=2, time_limit=600):
+        print(f"{row.measure}: {row.lower} to {row.upper}")
+
+
+SUITES: dict[str, Callable[[Path], None]] = {
+    suite.__name__: suite
+    for suite in (against_scs, in_svds, between, large, tall, hard, precise, small, files, filmtrust, cora)
+}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:<12} {suite.__doc__}" for name, suite in SUITES.items())
+    parser = argparse.ArgumentParser(description=f"{__doc__}\n{listing}", formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("suites", nargs="+", choices=SUITES, metavar="SUITE")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="the data files, for files, filmtrust and cora")
+    arguments = parser.parse_args()
+    if arguments.data is None and {"files", "filmtrust", "cora"} & set(arguments.suites):
+        parser.error("files, filmtrust and cora need --data FOLDER")
+    print(describe_machine())
+    for name in arguments.suites:
+        print(f"\n{name}: {SUITES[name].__doc__}", flush=True)
+        SUITES[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Many runs: the benchmark of the solvers."""

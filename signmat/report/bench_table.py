@@ -1,0 +1,86 @@
+"""A benchmark run as a table."""
+
+from collections.abc import Sequence
+
+from signmat.experiments.bench import fitted_growth
+from signmat.experiments.case import Row
+from signmat.experiments.record import Record
+from signmat.memory import format_bytes
+from signmat.report.text import counted, printable
+
+_HEADINGS = (
+    "matrix",
+    "size",
+    "",
+    "solver",
+    "seconds",
+    "x native",
+    "SVDs",
+    "memory",
+    "steps",
+    "proved gap",
+    "error",
+    "",
+)
+_LEFT_ALIGNED = (0, 2, 3, 11)
+
+
+def describe_bench(record: Record) -> str:
+    machine, conditions = record.machine, record.conditions
+    hardware = ", ".join([machine["processor"], *filter(None, [machine.get("gpu")]), machine["system"]])
+    lines = [
+        f"{hardware}; {counted(conditions.threads, 'thread')} on {counted(machine['cores'], 'core')}",
+        ", ".join(f"{package} {number}" for package, number in machine["versions"].items()),
+        f"Median of up to {counted(conditions.repeats, 'run')}. Native: to a gap of {conditions.tol:g}, "
+        "proof included. Peers: default tolerance, no proof.",
+        "",
+        describe_rows(record.rows),
+    ]
+    if growth := fitted_growth(record.rows):
+        lines += ["", "Fitted growth of the time with the side n:"]
+        for name, measure in dict.fromkeys((fit.name, fit.measure) for fit in growth):
+            fits = (f"{fit.solver} n^{fit.exponent:.1f}" for fit in growth if fit[:2] == (name, measure))
+            lines.append(f"  {printable(name)}, {measure}: {', '.join(fits)}")
+    return "\n".join(lines)
+
+
+def describe_rows(rows: Sequence[Row]) -> str:
+    native = {_matrix_of(row): row.seconds for row in rows if row.solver == "native"}
+    table = [_HEADINGS, *(_cells(row, native.get(_matrix_of(row))) for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if column in _LEFT_ALIGNED else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
+        ).rstrip()
+        for cells in table
+    )
+
+
+def describe_row(row: Row) -> str:
+    outcome = row.outcome if row.seconds is None else f"{row.seconds:.3g} s"
+    return f"{row.name} {row.rows} x {row.columns}, {row.measure}, {row.solver}: {outcome}"
+
+
+def _matrix_of(row: Row) -> tuple[str, int, int, str]:
+    return row.name, row.rows, row.columns, row.measure
+
+
+def _cells(row: Row, native_seconds: float | None) -> tuple[str, ...]:
+    case = (printable(row.name), f"{row.rows} x {row.columns}", row.measure, row.solver)
+    if row.seconds is None:
+        return (*case, *[""] * 7, printable(row.outcome))
+    error = ""
+    if row.error is not None and row.error_resolution is not None:
+        error = f"{row.error:.1e}" if row.error > row.error_resolution else f"<{1.5 * row.error_resolution:.1e}"
+    return (
+        *case,
+        f"{row.seconds:.3f}",
+        f"{row.seconds / native_seconds:.1f}" if native_seconds and row.solver != "native" else "",
+        f"{row.seconds / row.svd_seconds:.1f}" if row.svd_seconds else "",
+        format_bytes(row.peak_bytes or 0),
+        str(row.steps),
+        f"{row.gap:.1e}",
+        error,
+        "" if row.status in ("converged", "optimal") else str(row.status),
+    )
