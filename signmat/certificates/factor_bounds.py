@@ -48,7 +48,7 @@ def wrong_sign(measure: str, row: int, column: int) -> CertificateError:
 
 def _prepared(measure: str, signs: Signs, factors: Factors) -> tuple[Floats, Floats, bool]:
     require_factors(measure, signs, factors)
-    left, right = rescaled(f"{measure}_U", factors.U), rescaled(f"{measure}_V", factors.V)
+    left, right = rescaled(f"{measure}_U", factors.U, leeway=16), rescaled(f"{measure}_V", factors.V, leeway=16)
     return left, right, is_ternary(left, right)
 
 

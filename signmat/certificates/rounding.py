@@ -67,18 +67,18 @@ def first_place(wrong: NDArray[np.bool_]) -> str:
     return f"index {[int(index) for index in np.unravel_index(np.argmax(wrong), wrong.shape)]}"
 
 
-def rescaled(name: str, array: NDArray[Any]) -> Floats:
+def rescaled(name: str, array: NDArray[Any], *, leeway: int = 0) -> Floats:
     """The array times the power of two that brings its largest magnitude into [1, 2).
 
     No bound depends on a witness's scale, but underflow does. Should tiny entries round here, the result is simply
-    another witness, and that one is judged.
+    another witness, and that one is judged. Within `leeway` powers of two it is left as it is, which saves a copy.
     """
     array = np.asarray(array, dtype=np.float64)
     largest = max(float(array.max()), -float(array.min()))
     if not 0 < largest < math.inf:
         raise CertificateError(f"{name} is all zero" if largest == 0 else f"{name} overflows")
     shift = 1 - math.frexp(largest)[1]
-    return np.ldexp(array, shift) if shift else array
+    return np.ldexp(array, shift) if abs(shift) > leeway else array
 
 
 def squared_row_norms(array: Floats) -> Floats:

@@ -62,7 +62,7 @@ def _cell_weights(name: str, signs: Signs, cells: Array) -> Floats:
     misplaced = (signs == 0) & (cells != 0)
     if misplaced.any():
         raise CertificateError(f"{name} has weight at {first_place(misplaced)}, where Y is missing")
-    return rescaled(name, cells)
+    return rescaled(name, cells, leeway=64)
 
 
 def _dual_value(name: str, signs: Signs, cells: Floats, rows: Floats, columns: Floats, caution: Caution) -> float:

@@ -59,9 +59,7 @@ def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: 
         return native(problem, settings.tol, budget)
     needed = reference_memory(problem, settings.solver)
     require_memory(needed, f"{work} with {settings.solver}", "use the native solver, which needs far less")
-    return reference(
-        problem, settings.tol, solver=settings.solver, budget=budget, max_iterations=settings.max_iterations
-    )
+    return reference(problem, solver=settings.solver, budget=budget, max_iterations=settings.max_iterations)
 
 
 def lifted(search: Search, lift_lower: Callable[..., Witness], lift_upper: Callable[..., Witness]) -> Search:

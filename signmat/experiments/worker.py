@@ -38,7 +38,7 @@ def _peer(matrix: SignMatrix, job: Figures) -> Callable[[], Figures]:
     """As its users run it: the whole matrix, and the default tolerance. Its proof is left out of its time."""
     signs, (n, m), measure = matrix.to_dense(), matrix.shape, job["measure"]
     program = MarginProgram(Problem(signs, None if measure == "mc" else (np.full(n, 1 / n), np.full(m, 1 / m))))
-    value = program.solve(job["solver"])
+    value = program.solve(job["solver"], Budget())
     if math.isnan(value):
         raise SignmatError(f"{job['solver']} found no solution")
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from signmat.solvers.device import Device, Tensor, cast, on_host
 
-MEMORY = 5
+MEMORY = 4
 # Each step goes this far along the iteration's own. Douglas-Rachford converges for any factor below 2.
 _RELAXATION = 1.7
 _JUMP = 1.2

@@ -5,8 +5,11 @@ mc, or a share-weighted trace of 2 for tc. The measure is 1 / g. Neither the sol
 anything, so only its points are used, as witnesses.
 """
 
+import io
 import math
 import warnings
+from contextlib import redirect_stdout
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,7 +19,9 @@ from signmat.solvers.estimates import lower_estimate
 from signmat.solvers.problem import NOTHING_NEW, Estimates, Problem, Search, Step
 from signmat.solvers.repair import repaired_upper
 
-_SCS_FINEST = 1e-10
+_SCS_DEFAULT = 1e-5  # CVXPY's
+_SCS_ACCURACIES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10)
+_SCS_INTERRUPTED = -5
 
 
 def reference_memory(problem: Problem, solver: str) -> int:
@@ -44,14 +49,27 @@ class MarginProgram:
             self._lengths = math.sqrt(n * m) * (np.concatenate(problem.shares) @ diagonal) == 2 * math.sqrt(n * m)
         self._program = cvxpy.Problem(cvxpy.Maximize(self._margin), [self._signs_hold, self._lengths])
 
-    def solve(self, solver: str, **options: Any) -> float:
-        """The solver's own value of the measure, or NaN if it failed."""
+    def solve(
+        self, solver: str, budget: Budget, *, accuracy: float = _SCS_DEFAULT, iterations: int | None = None
+    ) -> float:
+        """The solver's own value of the measure, or NaN if it failed. `accuracy` is for SCS."""
         import cvxpy
 
+        data, chain, inverse = self._program.get_problem_data(solver.upper(), solver_opts={})
+        if solver == "scs":
+            options: dict[str, float] = {"eps": accuracy} | ({"max_iters": iterations} if iterations else {})
+            if budget.deadline < math.inf:
+                options["time_limit_secs"] = max(budget.seconds_left, 1e-3)
+            with redirect_stdout(io.StringIO()):  # SCS prints its failures
+                solution = chain.solve_via_data(self._program, data, warm_start=True, solver_opts=options)
+            if solution["info"]["status_val"] == _SCS_INTERRUPTED:  # it takes the signal for itself
+                budget.interruption.set()
+        else:
+            solution = _by_clarabel(data, budget, iterations)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # "may be inaccurate": the checker says how inaccurate
             try:
-                self._program.solve(solver=solver.upper(), **options)
+                self._program.unpack_results(solution, chain, inverse)
             except cvxpy.SolverError:
                 return math.nan
         return 1 / float(self._margin.value) if self._margin.value else math.nan
@@ -83,20 +101,31 @@ class MarginProgram:
         return Estimates(found.lower, repaired_upper(problem, factor[:n], factor[n:], found.lower_value))
 
 
-def reference(problem: Problem, tol: float, *, solver: str, budget: Budget, max_iterations: int | None) -> Search:
-    """A step is one solve. SCS's tolerance bounds no error, so it is run again, finer, while the gap stays open."""
+def _by_clarabel(data: dict[str, Any], budget: Budget, iterations: int | None) -> Any:
+    """Called directly, since CVXPY passes on no callback, and without one Ctrl-C would wait for the whole solve."""
+    import clarabel
+    from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
+    from scipy.sparse import csc_array
+
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_iter = False, iterations or settings.max_iter
+    no_quadratic = csc_array((len(data["c"]),) * 2)
+    cones = dims_to_solver_cones(data["dims"])
+    solver = clarabel.DefaultSolver(no_quadratic, data["c"], data["A"], data["b"], cones, settings)
+    solver.set_termination_callback(lambda _: budget.objection() is not None)
+    solution = solver.solve()
+    fields = {name: getattr(solution, name) for name in dir(solution) if not name.startswith("_")}
+    # CVXPY hands over the last point only under a status that it knows.
+    return SimpleNamespace(**fields | ({"status": "MaxTime"} if budget.objection() else {}))
+
+
+def reference(problem: Problem, *, solver: str, budget: Budget, max_iterations: int | None) -> Search:
+    """A step is one solve. SCS's tolerance bounds no error, so it goes on from its last point, ever finer."""
     yield Step(NOTHING_NEW, 0.0)
     program = MarginProgram(problem)
-    accuracy = max(min(tol / 10, 1e-5), _SCS_FINEST)
-    while not budget.objection():
-        options: dict[str, Any] = {"eps": accuracy} if solver == "scs" else {}
-        if budget.deadline < math.inf:
-            options["time_limit_secs" if solver == "scs" else "time_limit"] = max(budget.seconds_left, 1e-3)
-        if max_iterations is not None:
-            options["max_iters" if solver == "scs" else "max_iter"] = max_iterations
-        if math.isnan(program.solve(solver, **options)):
+    for accuracy in _SCS_ACCURACIES if solver == "scs" and max_iterations is None else (_SCS_DEFAULT,):
+        if budget.objection() or math.isnan(
+            program.solve(solver, budget, accuracy=accuracy, iterations=max_iterations)
+        ):
             return
         yield Step(program.estimates(), 0.0)
-        if solver != "scs" or max_iterations is not None or accuracy <= _SCS_FINEST:
-            return
-        accuracy = max(accuracy / 10, _SCS_FINEST)

@@ -1,5 +1,6 @@
 import itertools
 import signal
+import sys
 import threading
 
 import numpy as np
@@ -9,9 +10,11 @@ import signmat
 from signmat import InputError, TooLargeError, max_complexity, trace_complexity
 from signmat.certificates.checker import opening_bracket, prove
 from signmat.certificates.witnesses import Factors, Weights
+from signmat.complexity.margin import measure_max
+from signmat.complexity.settings import Settings
 from signmat.constructions import planted, random
 from signmat.solvers import driver
-from signmat.solvers.budget import Budget
+from signmat.solvers.budget import Budget, Status
 from signmat.solvers.driver import Stopping, drive
 from signmat.solvers.problem import NOTHING_NEW, Estimate, Estimates, Step
 from tests.oracles import holds
@@ -134,3 +137,29 @@ def test_a_size_that_would_exhaust_memory_is_refused_before_any_step():
 def test_a_bad_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option)).replace("time_", "time ")):
         max_complexity(MATRIX, **option)
+
+
+def test_clarabel_is_asked_between_its_iterations_whether_to_stop():
+    class Impatient(Budget):
+        asked = itertools.count()
+
+        def objection(self, **_):
+            return Status.INTERRUPTED if next(self.asked) > 5 else None
+
+    result = measure_max(random(10, seed=2), Settings(solver="clarabel", tol=1e-6), Impatient())
+    assert result.status == "interrupted"
+    assert 1e-6 < result.gap < 1
+
+
+def test_the_interruption_that_scs_swallows_is_passed_on(monkeypatch, capsys):
+    import scs
+
+    def interrupted(*arguments, solve=scs.solve, **options):
+        sys.stdout.write("Failure:interrupted")
+        solution = solve(*arguments, **options)
+        solution["info"]["status_val"] = scs.SIGINT
+        return solution
+
+    monkeypatch.setattr(scs, "solve", interrupted)
+    assert max_complexity(random(10), solver="scs").status == "interrupted"
+    assert capsys.readouterr().out == ""

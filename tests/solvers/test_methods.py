@@ -56,7 +56,7 @@ METHODS = {
     ],
 )
 @pytest.mark.parametrize("matrix", [random(12, 10), random(13, 9, observed=0.8, seed=1)], ids=["full", "partial"])
-def test_a_method_reaches_clarabels_value_and_its_estimates_are_what_it_proves(matrix, method, measure, most_steps):
+def test_a_method_reaches_clarabels_value_and_proves_what_it_estimated(matrix, method, measure, most_steps):
     problem, best = problem_of(matrix, measure), NOTHING_NEW
     for found in itertools.islice(METHODS[method](problem, 1e-6), most_steps):
         best = best.tightened(found)
@@ -65,7 +65,8 @@ def test_a_method_reaches_clarabels_value_and_its_estimates_are_what_it_proves(m
     weights = best.lower.witness()
     lower = prove(measure, "lower", problem.signs, weights if measure == "mc" else CellWeights(weights.Q)).value
     upper = prove(measure, "upper", problem.signs, best.upper.witness()).value
-    assert (lower, upper) == pytest.approx((best.lower_value, best.upper_value), rel=1e-9)
+    assert lower == pytest.approx(best.lower_value, rel=1e-9)
+    assert upper <= best.upper_value * (1 + 1e-9)  # a repair may need less room than it set aside
     assert (lower, upper) == pytest.approx([by_clarabel(problem.signs, measure)] * 2, rel=1.1e-6)
 
 

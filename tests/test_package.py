@@ -1,0 +1,52 @@
+import doctest
+import importlib
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import signmat
+
+ROOT = Path(__file__).parent.parent
+MODULES = [module.name for module in pkgutil.walk_packages(signmat.__path__, "signmat.") if "__" not in module.name]
+
+
+def loaded_after(code):
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules, file=sys.stderr)"
+    return set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.split())
+
+
+def test_help_loads_no_numerical_library():
+    loaded = loaded_after("from signmat.cli.main import main; main(['--help'])")
+    assert "signmat.cli.analyze" in loaded
+    assert not loaded & {"numpy", "scipy", "cvxpy", "networkx"}
+
+
+def test_checking_loads_no_solver(tmp_path):
+    signmat.max_complexity([[1, 1], [1, -1]]).certificate.save(tmp_path / "c.npz")
+    loaded = loaded_after(f"import signmat; signmat.check({str(tmp_path / 'c.npz')!r})")
+    assert "signmat.certificates.checker" in loaded
+    assert not loaded & {"signmat.solvers", "cvxpy"}
+
+
+def test_every_public_name_resolves():
+    assert [name for name in signmat.__all__ if not hasattr(signmat, name)] == []
+    assert not hasattr(signmat, "absent")
+
+
+def test_the_examples_in_docstrings_run():
+    outcomes = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    assert sum(outcome.attempted for outcome in outcomes) > 10
+    assert sum(outcome.failed for outcome in outcomes) == 0
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_examples_in_the_manual_run(page, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / page).read_text(encoding="utf-8").replace("```", "\n")
+    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, page, page, 0))
+    assert outcome.attempted
+    assert not outcome.failed
