@@ -2,9 +2,7 @@
 
 import os
 import zipfile
-import zlib
 from collections.abc import Mapping
-from tokenize import TokenError
 
 import numpy as np
 
@@ -14,21 +12,6 @@ from signmat.files import PathLike, written_whole
 from signmat.memory import require_memory
 
 _MAGIC = b"PK\x03\x04"
-
-# What zipfile and NumPy's header parser raise on damaged bytes.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    TokenError,
-    SyntaxError,
-    ValueError,
-    TypeError,
-    OverflowError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    MemoryError,
-)
 
 
 def save_arrays(path: PathLike, arrays: Mapping[str, Array]) -> None:
@@ -52,7 +35,7 @@ def load_arrays(path: PathLike) -> dict[str, Array]:
         raise InputError(f"{name!r} is not an .npz file; write a certificate with 'signmat analyze --certificate'")
     try:
         archive = zipfile.ZipFile(path)
-    except _DAMAGE as error:
+    except Exception as error:  # damaged bytes raise a dozen kinds
         raise CertificateError("the file is cut off or damaged: its list of arrays cannot be read") from error
     with archive:
         members = archive.infolist()
@@ -67,9 +50,9 @@ def _load_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
     try:
         with archive.open(member) as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
-            if stream.read(1):
-                raise ValueError("bytes follow the array")
+            if stream.read(1) or not array.itemsize:  # items without bytes could be any number
+                raise ValueError("the array and its bytes disagree")
             return array
-    except _DAMAGE as error:
+    except Exception as error:  # damaged bytes raise a dozen kinds
         key = member.filename.removesuffix(".npy")
         raise CertificateError(f"{key} is cut off, damaged, or not a plain array") from error

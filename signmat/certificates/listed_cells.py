@@ -53,7 +53,7 @@ def _filled(key: str, shape: Array, background: Array, rows: Array, columns: Arr
     require_real(f"{key}_values", values, rows.shape)
     if background.item() not in (0, -1) or values.dtype.kind not in "if":
         raise CertificateError(f"{key}_background must be 0 or -1, and {key}_values signed numbers")
-    require_memory(n * m * values.itemsize, f"the dense form of {key}, {n:,} x {m:,},", "use a larger machine")
+    require_memory(n * m * (values.itemsize + 4), f"the dense form of {key}, {n:,} x {m:,},", "use a larger machine")
     if len(np.unique(rows.astype(np.int64) * m + columns.astype(np.int64))) < len(rows):
         raise CertificateError(f"{key}_rows and {key}_columns list a cell twice")
     array = np.full((n, m), background.item(), dtype=values.dtype)

@@ -19,7 +19,7 @@ def interval_text(lower: float, upper: float) -> str:
         return f"exactly {int(lower)}"
     if isinstance(lower, int):
         return f"{lower} to {upper}"
-    wanted = math.ceil(-math.log10(upper - lower)) + 1 if upper > lower else _MOST_DECIMALS
+    wanted = math.ceil(-math.log10(min(upper - lower, 1))) + 1 if upper > lower else _MOST_DECIMALS
     decimals = min(max(wanted, _LEAST_DECIMALS), _MOST_DECIMALS)
     return f"{rounded(lower, decimals, ROUND_FLOOR)} to {rounded(upper, decimals, ROUND_CEILING)}"
 

@@ -94,16 +94,16 @@ def squared_norm_above(array: Floats, caution: Caution, *, exact: bool = False) 
 
 
 def root_below(square: Fraction) -> float:
-    """A float at most the square root: the root itself if that is a float, else within a few last places."""
+    """At most the square root, both as a float and as the decimal that `repr` and JSON write for it."""
     root = _near_root(square)
-    while Fraction(root) ** 2 > square:
+    while max(Fraction(root), Fraction(repr(root))) ** 2 > square:
         root = math.nextafter(root, 0)
     return root
 
 
 def root_above(square: Fraction) -> float:
     root = _near_root(square)
-    while Fraction(root) ** 2 < square:
+    while min(Fraction(root), Fraction(repr(root))) ** 2 < square:
         root = math.nextafter(root, math.inf)
     return root
 

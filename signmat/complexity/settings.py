@@ -29,7 +29,7 @@ class Settings:
     progress: OnProgress | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.tol, numbers.Real) or not 0 < self.tol < math.inf:
+        if isinstance(self.tol, bool) or not isinstance(self.tol, numbers.Real) or not 0 < self.tol < math.inf:
             raise InputError(f"tol is {self.tol!r}; give a positive relative gap, such as 1e-4")
         require_choice("solver", self.solver, ("native", "scs", "clarabel"))
         if self.solver != "native" and self.device is not CPU:

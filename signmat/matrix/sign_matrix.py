@@ -60,9 +60,9 @@ class SignMatrix:
             note = "the diagonal is treated like any pair, so self-loops are kept (the diagonal option overrides this)"
             parts = parts._replace(conventions=(*parts.conventions, note))
         if row_labels is not None:
-            parts = parts._replace(row_labels=tuple(row_labels))
+            parts = parts._replace(row_labels=_labels("row_labels", row_labels))
         if column_labels is not None:
-            parts = parts._replace(column_labels=tuple(column_labels))
+            parts = parts._replace(column_labels=_labels("column_labels", column_labels))
         self._adopt(parts)
 
     @classmethod
@@ -130,7 +130,10 @@ class SignMatrix:
         return self._of(self._storage.transposed(), self.column_labels, self.row_labels, self.conventions)
 
     def to_dense(self) -> Signs:
-        """The entries as a read-only int8 array with 0 for missing. Raises `TooLargeError` if it would not fit."""
+        """The entries as a read-only int8 array with 0 for missing, to be passed back only with `zero="missing"`.
+
+        Raises `TooLargeError` if it would not fit.
+        """
         return self._storage.corner(*self.shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -160,6 +163,12 @@ def as_sign_matrix(data: Any) -> SignMatrix:
 def from_signs(signs: NDArray[Any], *conventions: str) -> SignMatrix:
     """The matrix of an array that holds only +1, -1 and 0 for missing."""
     return SignMatrix._of(Dense(signs.astype(np.int8)), conventions=conventions)
+
+
+def _labels(option: str, labels: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    if not isinstance(labels, Iterable):
+        raise InputError(f"{option} is {labels!r}; give a list of labels")
+    return tuple(labels)
 
 
 def _with_diagonal(parts: Understood, diagonal: str) -> Understood:

@@ -129,6 +129,13 @@ def _from_frame(frame: Any, zero: str | None) -> Understood:
         array = frame.to_numpy(dtype=np.float64, na_value=np.nan)
     else:
         array = frame.to_numpy(dtype=object, na_value=None)
+    # Beside a -1 in another column, 0 would be missing. False never means that.
+    flags = np.array([dtype.kind == "b" for dtype in frame.dtypes], dtype=bool)
+    if zero is None and (array[:, flags] == 0).any() and (array == -1).any():
+        raise InputError(
+            f"column {frame.columns[np.argmax(flags)]!r} is boolean and another holds -1, so 0 and False are unclear; "
+            "convert the booleans to +1 and -1, or pass zero='negative'"
+        )
     return _from_array(array, zero, tuple(frame.index), tuple(frame.columns))
 
 

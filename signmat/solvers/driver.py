@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -93,7 +94,7 @@ def drive(
     # A method that overflows yields NaN, which never wins; warnings would only alarm.
     with np.errstate(all="ignore"):
         try:
-            for steps, step in enumerate(() if opening.closes(stopping.tol) else search):
+            for steps, step in enumerate(() if opening.closes(stopping.tol) else _until_failure(search)):
                 best.unproved = best.unproved.tightened(step.found)
                 lower, upper = best.promised()
                 if stopping.proves_at_once or upper <= lower * (1 + stopping.tol):
@@ -107,8 +108,6 @@ def drive(
                     break
             else:
                 status = stopping.budget.objection() or stopping.when_exhausted
-        except (ArithmeticError, np.linalg.LinAlgError):
-            status = Status.STALLED
         except KeyboardInterrupt:
             if stopping.budget.interruption.is_set():  # the second one
                 raise
@@ -116,3 +115,9 @@ def drive(
             status = Status.INTERRUPTED
         best.settle()
     return Outcome(best.bracket, Status.CONVERGED if best.bracket.closes(stopping.tol) else status, steps)
+
+
+def _until_failure(search: Search) -> Search:
+    """A numerical failure only ends the search. Errors of the caller's `report` are not caught here."""
+    with suppress(ArithmeticError, np.linalg.LinAlgError):
+        yield from search

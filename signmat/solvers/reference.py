@@ -56,6 +56,8 @@ class MarginProgram:
         import cvxpy
 
         data, chain, inverse = self._program.get_problem_data(solver.upper(), solver_opts={})
+        if budget.objection():
+            return math.nan
         if solver == "scs":
             options: dict[str, float] = {"eps": accuracy} | ({"max_iters": iterations} if iterations else {})
             if budget.deadline < math.inf:

@@ -111,16 +111,26 @@ def test_a_margin_within_rounding_is_no_proof():
         prove("mc", "upper", np.ones((1, 1), dtype=np.int8), Factors(left, right))
 
 
-@pytest.mark.parametrize("square", [Fraction(2), Fraction(1, 3), Fraction(10**500), Fraction(7, 10**400), Fraction(0)])
+@pytest.mark.parametrize(
+    "square", [Fraction(2), Fraction(28), Fraction(1, 3), Fraction(10**500), Fraction(7, 10**400), Fraction(0)]
+)
 def test_roots_round_outward(square):
     below, above = root_below(square), root_above(square)
     assert Fraction(below) ** 2 <= square <= Fraction(above) ** 2
+    assert Fraction(repr(below)) ** 2 <= square <= Fraction(repr(above)) ** 2
     assert above <= below * (1 + 1e-15)
 
 
 @pytest.mark.parametrize(
     ("lower", "upper"),
-    [(math.nextafter(2, 0), math.nextafter(2, 3)), (0.1, 0.3), (1.9999999, 2.0001001), (0.5, 0.5), (1e-9, 1e40)],
+    [
+        (math.nextafter(2, 0), math.nextafter(2, 3)),
+        (0.1, 0.3),
+        (1.9999999, 2.0001001),
+        (0.5, 0.5),
+        (1e-9, 1e40),
+        (-1e308, 1e308),
+    ],
 )
 def test_printed_ends_round_outward(lower, upper):
     printed_lower, printed_upper = map(Decimal, interval_text(lower, upper).split(" to "))

@@ -141,6 +141,8 @@ def test_a_huge_sparse_matrix_is_counted_but_never_made_dense():
         ([[1, "y"]], {}, "row 1, column 2 .* 'y'"),
         (pd.DataFrame({"party": ["red"], "vote": [1]}, index=["ann"]), {}, "row 'ann', column 'party'"),
         (scipy.sparse.csr_array([[0, 3]]), {}, "row 1, column 2 .* is 3"),
+        (pd.DataFrame({"flag": [True, False], "vote": [1, -1]}), {}, "column 'flag' is boolean"),
+        ([[1]], {"row_labels": 3}, "row_labels is 3"),
         ("votes.csv", {}, "signmat.read"),
         ({"a": 1}, {}, "cannot make a matrix"),
         (nx.MultiGraph([(1, 2, {"sign": 1}), (1, 2, {"sign": -1})]), {}, "differ in sign"),

@@ -163,3 +163,8 @@ def test_the_interruption_that_scs_swallows_is_passed_on(monkeypatch, capsys):
     monkeypatch.setattr(scs, "solve", interrupted)
     assert max_complexity(random(10), solver="scs").status == "interrupted"
     assert capsys.readouterr().out == ""
+
+
+def test_an_error_in_the_callers_progress_function_is_not_blamed_on_the_solver():
+    with pytest.raises(ZeroDivisionError):
+        max_complexity(MATRIX, progress=lambda progress: 1 / 0)
