@@ -26,8 +26,9 @@ _FULL = {
     "sizes": "16,32,64,128",
     "repeats": 3,
     "max_seconds": 120,
+    "max_memory": 4,
 }
-_QUICK = {"families": "random,planted", "sizes": "12,18,24", "repeats": 1, "max_seconds": 10}
+_QUICK = {"families": "random,planted", "sizes": "14,28,56", "repeats": 1, "max_seconds": 10, "max_memory": 1}
 _FILES = ("bench.txt", "bench.json", "bench.png")
 
 
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--threads", type=int, default=1, metavar="N", help="for every solver (default: 1)")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where the native solver runs (default: cpu)")
     add("--max-seconds", type=float, metavar="S", help=f"cap on each case (default: {_FULL['max_seconds']})")
-    add("--max-memory", type=float, default=4, metavar="GB", help="cap on each case (default: 4)")
+    add("--max-memory", type=float, metavar="GB", help=f"cap on each case (default: {_FULL['max_memory']})")
     add("-o", "--output", metavar="FOLDER", help=f"for {', '.join(_FILES)} (default: a new one, named by the time)")
     add_reading_options(parser)
 

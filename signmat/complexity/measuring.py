@@ -21,18 +21,14 @@ from signmat.solvers.reference import reference, reference_memory
 _WITNESS_BYTES_PER_CELL = 80
 
 
-def dense_signs(matrix: SignMatrix) -> Signs:
-    rows, columns = matrix.shape
-    require_memory(_WITNESS_BYTES_PER_CELL * rows * columns, f"analyzing a {rows:,} x {columns:,} matrix")
-    return matrix.to_dense()
-
-
 def measured(
     measure: str, matrix: SignMatrix, plan: Callable[[Signs], Search], stopping: Stopping, settings: Settings
 ) -> Result:
     """`plan` reduces the matrix, refuses it if it is too large, and returns a search whose witnesses are lifted."""
     started = monotonic()
-    signs = dense_signs(matrix)
+    rows, columns = matrix.shape
+    require_memory(_WITNESS_BYTES_PER_CELL * rows * columns, f"analyzing a {rows:,} x {columns:,} matrix")
+    signs = matrix.to_dense()
     search = plan(signs)
 
     def proved(end: End, witness: Witness) -> Bound:

@@ -6,6 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -69,7 +70,8 @@ def run(folder: Path, report: Callable[[Figures], None]) -> None:
     began = perf_counter()
     job = json.loads((folder / "job.json").read_text())
     solve = _native if job["solver"] == "native" else _peer
-    solve(random(9), job | {"tol": 1e-9, "time_limit": None})  # imports are no part of any solver's time
+    import_module("scipy.linalg")  # imports are no part of any solver's time
+    solve(random(9), job | {"time_limit": None})
     before = peak_memory()
     matrix = from_signs(np.load(folder / "signs.npy"))
     decompose = partial(np.linalg.svd, full_matrices=False)

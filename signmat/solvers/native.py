@@ -1,7 +1,7 @@
 """The native solver: which method runs when."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,8 @@ from signmat.solvers.splitting import splitting
 # About how many steps each convergent method needs.
 _NEWTON_STEPS = 12
 _CONE_STEPS = 70
+# About 10,000 cells. Beyond, the default effort would not cover the steps that Newton's method needs.
+_DEAREST_NEWTON_STEP = 6e11
 # A method is judged by the later half of its steps, once it has taken so many.
 _LEAST_STEPS = 30
 # With nothing to hand over to, it has stalled when that half, of so many steps, took less than a tenth off the gap.
@@ -56,15 +58,16 @@ def native(problem: Problem, tol: float, budget: Budget) -> Search:
 
     has_cone = problem.shares is None and problem.device.has_room(second.memory)
     by_cone = _CONE_STEPS * second.flops if has_cone else math.inf
-    by_newton = _NEWTON_STEPS * third.flops if fits_in_memory(third.memory) else math.inf
+    has_newton = third.flops <= _DEAREST_NEWTON_STEP and fits_in_memory(third.memory)
+    by_newton = _NEWTON_STEPS * third.flops if has_newton else math.inf
     yield from relay.run(main, first, min(by_cone, by_newton))
     del main
     if by_cone < by_newton:
         yield from relay.run(on_the_cone(dtype), second, by_newton)
-    if by_newton < math.inf:
+    if has_newton:
         yield from relay.run(newton(replace(problem, device=CPU)), third)
-    last: tuple[Callable[[], Method], Cost] = (lambda: on_the_cone(xp.float64), second) if has_cone else (afresh, first)
-    yield from relay.run(last[0](), last[1])
+    # What is left is a gap that float32 or a numerical failure kept open.
+    yield from relay.run(on_the_cone(xp.float64), second) if has_cone else relay.run(afresh(), first)
     yield Step(relay.unreported, 0.0)
 
 
@@ -83,7 +86,7 @@ class _Relay:
             yield Step(found, cost.flops, cost.most_flops)
             try:
                 self.unreported = next(method)
-            except (StopIteration, ArithmeticError, np.linalg.LinAlgError):
+            except (StopIteration, ArithmeticError, MemoryError, np.linalg.LinAlgError):
                 return
             self.best = self.best.tightened(self.unreported)
             gaps.append(self.best.gap)
