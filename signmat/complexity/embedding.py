@@ -160,6 +160,8 @@ def embed_within(matrix: SignMatrix, wishes: Wishes, settings: Settings, budget:
 
     wrong = placing.wrong(found)
     margin = None if len(wrong) else placing.margin(found)
+    if margin is not None and dimension < dc.upper:
+        dc = _tightened(dc, found)
     # Vectors in fewer dimensions are vectors in more, so the curve never falls.
     curve = tuple(zip(points, accumulate(map(placing.margin, points.values()), max), strict=True))
     return Embedding(matrix, found.U, found.V, margin, wrong, dc, budget.objection() or dc.status, curve, limit)

@@ -21,11 +21,11 @@ def least_margin(signs: Signs, factors: Factors) -> float:
     return min(float(block.min()) for _, block in signed_products(signs, factors.U, factors.V))
 
 
-def integer_factors(signs: Signs, factors: Factors) -> Factors | None:
+def integer_factors(signs: Signs, factors: Factors, *, thinnest: float = _LEAST_MARGIN) -> Factors | None:
     """None unless every sign is clearly right."""
     unit = on_sphere(factors)
     margin = least_margin(signs, unit)
-    if not margin > _LEAST_MARGIN:
+    if not margin > thinnest:
         return None
     # Rounding moves a vector by at most sqrt(d) / 2, and so a product by less than the margin.
     scale = math.ceil(1.25 * math.sqrt(unit.U.shape[1]) / margin)

@@ -1,14 +1,16 @@
 """Orders of the columns along which no row changes sign often: s changes give s + 1 dimensions."""
 
+import math
 from collections.abc import Generator
 from itertools import count
 
 import numpy as np
 
 from signmat.certificates.rank_bounds import sign_changes
-from signmat.certificates.witnesses import Factors, SignChanges
+from signmat.certificates.witnesses import Array, Factors, SignChanges
 from signmat.matrix.storage import Floats, Indices, Signs
 from signmat.solvers.problem import Search, Step
+from signmat.solvers.rank.integers import integer_factors
 from signmat.solvers.rank.standing import Standing, upper_found, work
 
 _COLUMNS_PER_STEP = 16
@@ -16,6 +18,9 @@ _COLUMNS_PER_STEP = 16
 _ANNEALING_GAIN = 3
 _ANNEALED_CELLS = 250_000
 _MOVES_PER_COLUMN = 20
+# Polynomials of higher degree, or on more points, all but never keep their signs in floats.
+_ROUNDED_RANK = 40
+_ROUNDED_CELLS = 4_000_000
 
 
 def ordering(standing: Standing, generator: np.random.Generator) -> Search:
@@ -40,44 +45,58 @@ def ordering(standing: Standing, generator: np.random.Generator) -> Search:
 
 
 def order_found(signs: Signs, witness: SignChanges) -> Step:
-    """Offers factors where int64 holds their products, and otherwise the order itself."""
+    """Offers factors where int64 can hold them, and otherwise the order itself."""
     view = signs.T if witness.transposed else signs
     rank = _rank(view, witness)
-    m = view.shape[1]
-    steps = np.arange(2 * m + 1)
-    if (8 * m**2) ** (rank - 1) < 2**63:  # half a circle, which gives far better margins than a line
-        angles = steps * np.pi / (2 * m)
-        path = np.rint(2 * m * np.array([-np.cos(angles), np.sin(angles)])).astype(np.int64)
-    elif (2 * m) ** (rank - 1) < 2**63:
-        path = np.array([steps - m, np.ones_like(steps)])
-    else:
+    factors = _whole_factors(view, witness, rank)
+    if factors is None:
         return upper_found(rank, witness)
-    left, right = _polynomial_factors(view, witness, rank, path.T)
-    return upper_found(rank, Factors(right, left) if witness.transposed else Factors(left, right))
+    return upper_found(rank, Factors(factors.V, factors.U) if witness.transposed else factors)
+
+
+def _whole_factors(signs: Signs, witness: SignChanges, rank: int) -> Factors | None:
+    """Half a circle gives far better margins than a line, and a line shorter integers."""
+    m = signs.shape[1]
+    steps = np.arange(2 * m + 1)
+    circle = np.column_stack([-np.cos(steps * np.pi / (2 * m)), np.sin(steps * np.pi / (2 * m))])
+    if (8 * m**2) ** (rank - 1) < 2**63:
+        return _polynomial_factors(signs, witness, rank, np.rint(2 * m * circle).astype(np.int64))
+    if rank <= _ROUNDED_RANK and signs.size <= _ROUNDED_CELLS:
+        left, right = _polynomial_factors(signs, witness, rank, circle).arrays()
+        scale = np.sqrt([math.comb(rank - 1, degree) for degree in range(rank)])  # the columns get equal lengths
+        if rounded := integer_factors(signs, Factors(left / scale, right * scale), thinnest=1e-12):
+            return rounded
+    if (2 * m) ** (rank - 1) < 2**63:
+        return _polynomial_factors(signs, witness, rank, np.column_stack([steps - m, np.ones_like(steps)]))
+    return None
 
 
 def _rank(view: Signs, witness: SignChanges) -> int:
     return int(sign_changes(view[:, witness.order] * witness.flips).max()) + 1
 
 
-def _polynomial_factors(signs: Signs, witness: SignChanges, rank: int, path: Indices) -> tuple[Indices, Indices]:
+def _polynomial_factors(signs: Signs, witness: SignChanges, rank: int, path: Array) -> Factors:
     """`path` holds points (x, y) that turn clockwise through the upper half plane. The columns stand at every other.
 
     A column gets the monomials x^i y^(s - i), and a row a form that vanishes just before each column that changes it.
     """
     arranged = signs[:, witness.order] * witness.flips
     current = _next_observed(arranged)[:, 0]
-    coefficients = np.zeros((len(signs), rank), dtype=np.int64)
+    coefficients = np.zeros((len(signs), rank), dtype=path.dtype)
     coefficients[:, 0] = np.where(current < 0, -1, 1)
     for (root_x, root_y), column in zip(path[:-1:2], arranged.T, strict=True):
         changing = np.flatnonzero(column * current < 0)
         current[changing] *= -1
         # A factor y makes way for (root_x y - root_y x), which is positive at all earlier columns.
         coefficients[changing] = root_x * coefficients[changing] - root_y * np.roll(coefficients[changing], 1, axis=1)
+    spare = rank - 1 - sign_changes(arranged)
+    for pairs in range(spare.max() // 2):  # y^2 all but vanishes at the path's ends, and x^2 + y^2 nowhere
+        rows = spare // 2 > pairs
+        coefficients[rows] += np.roll(coefficients[rows], 2, axis=1)
     x, y, degrees = path[1::2, :1], path[1::2, 1:], np.arange(rank)
-    monomials = np.empty((signs.shape[1], rank), dtype=np.int64)
+    monomials = np.empty((signs.shape[1], rank), dtype=path.dtype)
     monomials[witness.order] = witness.flips[:, None] * x**degrees * y ** degrees[::-1]
-    return coefficients, monomials
+    return Factors(coefficients, monomials)
 
 
 def _greedy_order(signs: Signs, generator: np.random.Generator) -> Generator[Step, None, tuple[Indices, Signs]]:

@@ -60,8 +60,9 @@ def rank_search(standing: Standing, max_margin: Factors | None, seed: int, budge
     ]
     while runners:
         runner = min(runners, key=lambda runner: runner.due)
-        # A step that is too long for what is left ends its own method only.
-        if runner.announced > seconds or budget.objection(flops=_RESERVE * runner.announced * FLOPS_PER_SECOND):
+        # A step that is too long for what is left ends its own method only. The driver stops the last, and says why.
+        overruns = len(runners) > 1 and budget.objection(flops=_RESERVE * runner.announced * FLOPS_PER_SECOND)
+        if overruns or runner.announced > seconds:
             runners.remove(runner)
             continue
         seconds -= runner.announced

@@ -15,6 +15,8 @@ _TEMPERATURE = 0.35
 _SWAPS_PER_START = 300
 _SECONDS_PER_STEP = 0.004
 _POOL_SIZES = (300, 80, 1000)
+# Past this many cells, the table of which row is in which group is kept sparse.
+_DENSE_MEMBERS = 500_000
 
 
 class PatternCounter:
@@ -28,7 +30,8 @@ class PatternCounter:
     def seconds(self, k: int) -> float:
         """The nominal time of one count, for k columns in all."""
         n, m = self._entries.shape
-        products = (2 ** (k - 2) + 8) * n * m * (3e-11 if self._observed is None else 6e-11)
+        groups = 2 ** (k - 2) if 2 ** (k - 2) * n <= _DENSE_MEMBERS else 32
+        products = (groups + 8) * n * m * (3e-11 if self._observed is None else 6e-11)
         return 7e-5 + 6e-8 * n + products + 2**k * m * 1e-9
 
     def with_each_column(self, kept: Indices) -> Indices:
@@ -37,13 +40,19 @@ class PatternCounter:
         rows = np.arange(len(part)) if self._observed is None else np.flatnonzero(part.all(axis=1))
         first = part[rows, 0]
         group = (part[rows, 1:] != first[:, None]) @ (1 << np.arange(len(kept) - 1))
-        members = np.zeros((2 ** (len(kept) - 1), len(part)), dtype=np.float32)
-        members[group, rows] = first
+        shape = 2 ** (len(kept) - 1), len(part)
+        if shape[0] * shape[1] <= _DENSE_MEMBERS:
+            members = np.zeros(shape, dtype=np.float32)
+            members[group, rows] = first
+        else:
+            from scipy.sparse import csr_array
+
+            members = csr_array((first, (group, rows)), shape=shape)
         sums = np.abs(members @ self._entries)
         if self._observed is None:
-            sizes = np.bincount(group, minlength=len(members)).astype(np.float32)
+            sizes = np.bincount(group, minlength=shape[0]).astype(np.float32)
             return np.count_nonzero(sizes) + (sums < sizes[:, None]).sum(axis=0)
-        counts = np.abs(members) @ self._observed
+        counts = abs(members) @ self._observed
         return (counts > 0).sum(axis=0) + (sums < counts).sum(axis=0)
 
 

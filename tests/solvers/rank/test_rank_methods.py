@@ -68,7 +68,9 @@ def test_rank_two_finds_the_order_or_a_small_obstacle():
 
 
 @pytest.mark.parametrize("observed", [1, 0.8])
-def test_patterns_are_counted_as_a_set_would(observed):
+@pytest.mark.parametrize("dense_members", [0, 1000])
+def test_patterns_are_counted_as_a_set_would(observed, dense_members, monkeypatch):
+    monkeypatch.setattr("signmat.solvers.rank.shattering._DENSE_MEMBERS", dense_members)
     signs, kept = random(30, 9, observed=observed).to_dense(), [4, 0, 7]
     parts = (signs[:, [*kept, column]] for column in range(9))
     expected = [len({tuple(row * row[0]) for row in part if row.all()}) for part in parts]
@@ -131,7 +133,7 @@ def test_forsters_gradient_matches_differences(shape):
 
 
 @pytest.mark.parametrize("observed", [1, 0.5])
-@pytest.mark.parametrize("columns", [4, 11])
+@pytest.mark.parametrize("columns", [4, 11, 24])
 def test_polynomials_get_every_sign_right(observed, columns):
     generator = np.random.default_rng(0)
     signs = random(columns, 15, observed=observed).to_dense()
@@ -141,6 +143,18 @@ def test_polynomials_get_every_sign_right(observed, columns):
     factors = ordering.order_found(signs, order).found.upper.witness()
     assert factors.U.shape[1] == prove("dc", "upper", signs, order).value
     assert (signs * (factors.U.astype(object) @ factors.V.astype(object).T) > 0)[signs != 0].all()
+
+
+@pytest.mark.parametrize(("changes", "kind"), [(5, Factors), (20, SignChanges)])
+def test_the_order_stands_in_only_for_factors_that_are_too_long(changes, kind):
+    # Changes at neighbouring columns of many leave a margin far too thin for floats.
+    signs = np.ones((2, 2000), dtype=np.int8)
+    signs[1, 1 : changes + 1 : 2] = -1
+    signs[1, changes:] = signs[1, changes]
+    order = SignChanges(np.arange(2000), np.ones(2000, dtype=np.int8), np.array(False))
+    witness = ordering.order_found(signs, order).found.upper.witness()
+    assert isinstance(witness, kind)
+    assert prove("dc", "upper", signs, witness).value == changes + 1
 
 
 @pytest.mark.parametrize("observed", [1, 0.5])
