@@ -8,7 +8,7 @@ from signmat.errors import InputError
 from signmat.formats.grid import Grid
 from signmat.formats.options import Reading, counted, listing, quoted
 from signmat.formats.records import SEPARATORS, Records
-from signmat.formats.spellings import EMPTY, MISSING, TEXT, Mask
+from signmat.formats.spellings import EMPTY, MISSING, TEXT, Codes, Mask, Vocabulary
 from signmat.matrix.storage import Indices
 
 
@@ -99,6 +99,8 @@ def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
 
     windows = np.lib.stride_tricks.sliding_window_view(records.codes, rows.width)
     cells = windows[records.starts[kept]]
+    if records.separator == "," and reading.options.zero is None:
+        _refuse_column_of_decimals(cells, records.vocabulary)
     if short_header:
         cells[0] = [EMPTY, *records[kept[0]][: rows.width - 1]]
     grid = Grid(
@@ -114,6 +116,18 @@ def framed(records: Records, reading: Reading, unit: str = "line") -> Grid:
     margin = range(int(np.argmax(cells.any(axis=0))))
     grid.note_left_out(margin, reading, "being empty")
     return grid.without(margin)
+
+
+def _refuse_column_of_decimals(cells: Codes, vocabulary: Vocabulary) -> None:
+    """One column of 1,0 and -1,0 splits into its signs and a column of zeros, which would pass for missing."""
+    if cells.shape[1] != 2:
+        return
+    whole, fraction = vocabulary.numbers[cells.T]
+    if (fraction == 0).all() and (whole == -1).any():
+        raise InputError(
+            "every line ends in ',0', which may be a decimal or a second column; "
+            "pass --drop 2 --zero missing for a decimal, or just --zero missing for a column"
+        )
 
 
 def _after_titles(rows: _Rows, kept: Indices, reading: Reading) -> int:
@@ -192,8 +206,16 @@ def _is_short_header(rows: _Rows, kept: Indices, reading: Reading) -> bool:
     if reading.options.header:
         return True
     firsts = rows.records.codes[rows.records.starts[kept[1:21]]]
-    is_labelled = not rows.records.vocabulary.is_sign[firsts].all() and not rows.holds_names(kept[1:], 1)
-    return bool(is_labelled and rows.texts[row] == rows.filled[row] and rows.width > 2 and not rows.apart(row, below))
+    if rows.texts[row] < rows.filled[row] or rows.width <= 2 or rows.apart(row, below):
+        return False
+    if not rows.records.vocabulary.is_sign[firsts].all():
+        return not rows.holds_names(kept[1:], 1)
+    if rows.records.separator == " " and rows.records.vocabulary.counts_up(firsts):
+        raise InputError(
+            f"line {rows.records.lines[row]} ({quoted(rows.text(row))}) may be a title, or a header above numbered "
+            "rows; pass --no-header for a title, or --header --labels 1"
+        )
+    return False
 
 
 def _require_fit(rows: _Rows, kept: Indices, unit: str) -> None:

@@ -14,7 +14,7 @@ from signmat.formats.edge_lists import Preamble, read_edge_list
 from signmat.formats.grid import Grid
 from signmat.formats.long_tables import VOTEVIEW_COLUMNS, read_judgements, read_long, read_roll_calls
 from signmat.formats.options import LAYOUTS, Reading, counted
-from signmat.formats.spellings import MISSING, NUMBER, TEXT, WORD, Codes
+from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes
 from signmat.formats.table import is_own_table, read_table
 from signmat.matrix import SignMatrix
 
@@ -27,6 +27,7 @@ _WEIGHTS = ("sign", "weight", "value", "rating")
 _ROWS = ("row", "user", "i", "person", "student", "subject", "voter", "customer")
 _COLUMNS = ("column", "col", "item", "j", "movie", "film", "product", "book", "question", "bill", "variable")
 _VALUES = ("value", "val", "rating", "sign", "score", "vote", "response", "correct", "count", "x")
+_MELTED = (("var1",), ("var2",))  # R's melt and as.data.frame.table
 _QUERIES = ("query", "q", "topic")
 _DOCUMENTS = ("corpus", "doc", "document", "docno", "p")
 _GRADES = ("score", "relevance", "rel", "grade", "label")
@@ -82,7 +83,7 @@ def _read_pairs(grid: Grid, layout: str, reading: Reading) -> SignMatrix:
         roles = _roles(grid, _QUERIES, _DOCUMENTS, _GRADES)
         query, document, grade = roles or (0, 1, 2)
         return read_judgements(grid.headed(True) if roles else grid, query, document, grade, "BEIR-style", reading)
-    ends = _edge_ends(grid) or _roles(grid, _ROWS, _COLUMNS)
+    ends = _edge_ends(grid) or _roles(grid, _ROWS, _COLUMNS) or _roles(grid, *_MELTED)
     first, second = ends or (0, 1)
     if ends:
         grid = grid.headed(True)
@@ -142,6 +143,18 @@ def _edge_ends(grid: Grid) -> list[int] | None:
     return next(filter(None, (_roles(grid, (source,), (target,)) for source, target in _EDGE_ENDS)), None)
 
 
+def _long_columns(grid: Grid) -> list[int] | None:
+    if roles := _roles(grid, _ROWS, _COLUMNS, _VALUES) or _roles(grid, *_MELTED, ("value", "freq")):
+        return roles
+    ids = _roles(grid, _ROWS, _COLUMNS)
+    if ids is None or grid.width == 2:
+        return ids
+    # The values may go by any name, but a user who comes up again is no row label.
+    rows, columns = grid.cells[1:, ids].T
+    is_list = np.unique(rows).size < rows.size and _are_distinct_pairs(rows, columns) and not _only_signs(grid, columns)
+    return ids if grid.width == 3 and is_list and all(len(grid.first_row[index]) > 1 for index in ids) else None
+
+
 def _layout_declared(grid: Grid, reading: Reading) -> str | None:
     preamble = Preamble.of(grid.comments)
     if grid.width > 1 and preamble and preamble.dialect:
@@ -155,7 +168,7 @@ def _layout_declared(grid: Grid, reading: Reading) -> str | None:
     for layout, roles in (
         ("beir", _roles(grid, _QUERIES, _DOCUMENTS, _GRADES)),
         ("edges", _edge_ends(grid)),
-        ("long", _roles(grid, _ROWS, _COLUMNS, _VALUES) or (grid.width == 2 and _roles(grid, _ROWS, _COLUMNS))),
+        ("long", _long_columns(grid)),
     ):
         if not roles:
             continue
@@ -184,6 +197,12 @@ def _layout_of_values(grid: Grid, reading: Reading) -> str:
         return "trec"
     if options.directed is not None:
         return "edges"
+    if _has_index_column(grid):
+        # The index names no pair, but the columns beside it may.
+        rest = grid.headed(True).without([0])
+        return "table" if rest.width < 3 or _layout_of_values(rest, reading) == "table" else _refuse(rest)
+    if _may_be_trec_in_numbers(grid, body):
+        return _refuse(grid)
     if len(body) < 2 or not _could_name_pairs(grid, body, reading):
         return "table"
 
@@ -207,6 +226,22 @@ def _layout_of_values(grid: Grid, reading: Reading) -> str:
         return _refuse(grid) if like_ids or not is_headed else "table"
     is_long_enough = grid.width == 4 or len(body) >= 20 or _ends_with_times(grid, body)
     return _refuse(grid) if options.maps_values and like_ids and is_long_enough else "table"
+
+
+def _has_index_column(grid: Grid) -> bool:
+    """Row numbers under an empty corner, as R and pandas write them."""
+    if grid.has_header is False or len(grid.cells) < 3 or grid.cells[0, 0] != EMPTY:
+        return False
+    return grid.vocabulary.counts_up(grid.cells[1:, 0])
+
+
+def _may_be_trec_in_numbers(grid: Grid, body: Codes) -> bool:
+    """Query, 0, document and grade, which under a threshold would pass for a table."""
+    if grid.width != 4 or len(body) < 2 or not grid.vocabulary.is_whole[body[:, 1:]].all():
+        return False
+    iterations, documents = grid.vocabulary.numbers[body[:, 1:3]].T
+    like_ids = np.count_nonzero(documents > 1) > max(1, documents.size // 2)
+    return bool(not iterations.any() and like_ids and _are_distinct_pairs(body[:, 0], body[:, 2]))
 
 
 def _could_name_pairs(grid: Grid, body: Codes, reading: Reading) -> bool:
@@ -283,9 +318,10 @@ def _are_distinct_pairs(first: Codes, second: Codes) -> bool:
 
 
 def _refuse(grid: Grid) -> NoReturn:
-    value = ",3" if grid.width > 2 else ""
+    columns = ",".join(map(str, grid.columns[:3]))
     trec = "--format trec for relevance judgements, " if grid.width == 4 else ""
+    drop = "--drop 1 " if grid.columns[0] == 2 else ""
     raise InputError(
-        f"its {grid.width} columns may list pairs or be a table; pass --long 1,2{value} for rows and columns of two "
-        f"kinds (users and items), --format edges for a graph, {trec}or --format table"
+        f"its {grid.width} columns may list pairs or be a table; pass --long {columns} for rows and columns of two "
+        f"kinds (users and items), {drop}--format edges for a graph, {trec}or --format table"
     )

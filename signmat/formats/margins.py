@@ -15,7 +15,7 @@ from signmat.formats.options import Options, listing, quoted
 from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes, Vocabulary
 from signmat.matrix.storage import Indices
 
-_WORDING_BY_INITIAL = {"y": "yes", "n": "yes", "t": "true", "f": "true"}
+_WORDING_BY_INITIAL = dict.fromkeys("yn", "yes") | dict.fromkeys("tfvwo", "true")
 _ID_WORDS = "id|index|name|row|nr|user|person|subject|student|respondent|participant"
 _NAMES_AN_ID = re.compile(rf"(?i:#|unnamed: 0|(.*[\W_])?({_ID_WORDS}))|.*[a-z]I[dD]")
 
@@ -44,6 +44,19 @@ def settle_margins(grid: Grid, options: Options, labels: int | None) -> tuple[Gr
             f"keep one header row, or pass --labels {grid.columns[labels]} to read it as data"
         )
     return settled, labels
+
+
+def refuse_numbers_under_header(grid: Grid) -> None:
+    """A title with a word for each column passes for the header, and then the real one, of years, for data."""
+    numbers = grid.vocabulary.numbers
+    if grid.width < 2 or len(grid.body) < 3 or not grid.vocabulary.is_whole[grid.body[0]].all():
+        return
+    first, others = numbers[grid.body[0]], numbers[grid.vocabulary.used_in(grid.body[1:])]
+    if (np.diff(first) > 0).all() and first[0] > 10 * np.nanmax(others, initial=1):
+        raise InputError(
+            f"{grid.line(0)} ({_glimpse(grid.body[0], grid.vocabulary)}) may be data, or the header below a title; "
+            "pass --header for data, or begin the title with '# '"
+        )
 
 
 def _has_header(grid: Grid, options: Options, labels: int | None, may_find_labels: bool) -> bool:
@@ -83,7 +96,7 @@ def _judge_beside_corner(grid: Grid, labels: int | None, verdict: _Verdict) -> _
         return verdict
     if vocabulary.kinds[cells[0, labels or 0]] == TEXT and vocabulary.is_sign[top].all():
         return _Verdict.UNCLEAR  # a row may be called "name"
-    counting = [_counts_up(line, vocabulary) for line in (top, side)]
+    counting = [vocabulary.counts_up(line) for line in (top, side)]
     is_value = vocabulary.is_sign | (vocabulary.kinds == MISSING)
     if is_value[top].all() and is_value[side].all():
         return _Verdict.UNCLEAR if all(counting) else verdict
@@ -166,9 +179,22 @@ def _judge_numbers(line: Codes, used: Indices, cells: int, vocabulary: Vocabular
     others = vocabulary.numbers[used]
     others = others[~np.isnan(others)]
     strangers = np.count_nonzero(vocabulary.is_whole[line] & ~vocabulary.is_sign[line])
-    if line.size < 2 or not strangers:
+    if line.size < 2:
         return _Verdict.VALUES
-    counts_up = _counts_up(line, vocabulary)
+    counts_up = vocabulary.counts_up(line)
+    # pandas numbers rows and columns in plain digits, which stand out beside True or 1.0.
+    spellings = vocabulary.texts_of(used[vocabulary.is_sign[used]])
+    stands_out = (
+        counts_up
+        and 0 < len(spellings) == others.size
+        and all(map(str.isdigit, vocabulary.texts_of(line)))
+        and not any(text[-1].isdigit() and len(text) < 3 for text in spellings)
+    )
+    if not strangers:
+        has_the_only_zero = counts_up and cells > 2 and 0 not in others and (others != 1).any()
+        return _Verdict.UNCLEAR if stands_out or has_the_only_zero else _Verdict.VALUES
+    if stands_out and not options.maps_values:
+        return _Verdict.NAMES
     if not options.maps_values:
         # A single number that is no sign may be a stray value, and the error about it offers both readings.
         return _Verdict.NAMES if counts_up and strangers > 1 and np.isin(others, (-1, 0, 1)).all() else _Verdict.VALUES
@@ -194,11 +220,6 @@ def _wordings(codes: Codes | Indices, vocabulary: Vocabulary) -> set[str]:
 
 def _all_distinct(line: Codes) -> bool:
     return np.unique(line).size == line.size
-
-
-def _counts_up(line: Codes, vocabulary: Vocabulary) -> bool:
-    numbers = vocabulary.numbers[line]
-    return bool(vocabulary.is_whole[line].all() and numbers[0] >= 0 and (np.diff(numbers) == 1).all())
 
 
 def _glimpse(line: Codes, vocabulary: Vocabulary) -> str:

@@ -25,6 +25,9 @@ _MISSING_WORDS = frozenset(("", "?", ".", "na", "n/a", "#n/a", "n.a.", "<na>", "
 _SIGN_WORDS = {
     **dict.fromkeys(("+", "y", "yes", "yea", "t", "true"), 1.0),
     **dict.fromkeys((*DASHES, "n", "no", "nay", "f", "false"), -1.0),
+    # Excel saves TRUE and FALSE to CSV in the language of its menus.
+    **dict.fromkeys(("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1.0),
+    **dict.fromkeys(("falsch", "faux", "falso", "onwaar"), -1.0),
 }
 _NUMBER = re.compile(rf"([+{re.escape(DASHES)}]?)((?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d+)?)", re.ASCII)
 _GROUPED = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")
@@ -106,6 +109,10 @@ class Vocabulary:
         present = np.zeros(len(self.texts), dtype=bool)
         present[codes] = True
         return np.flatnonzero(present)
+
+    def counts_up(self, line: Codes) -> bool:
+        numbers = self.numbers[line]
+        return bool(self.is_whole[line].all() and numbers[0] >= 0 and (np.diff(numbers) == 1).all())
 
     def texts_of(self, codes: Codes | Indices) -> list[str]:
         return [self.texts[code] for code in codes.tolist()]

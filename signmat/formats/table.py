@@ -8,7 +8,7 @@ from signmat.errors import InputError
 from signmat.formats.exact_labels import CORNERS, unescaped
 from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.grid import Grid
-from signmat.formats.margins import settle_margins
+from signmat.formats.margins import refuse_numbers_under_header, settle_margins
 from signmat.formats.meaning import UnclearValueError, signs_of_cells
 from signmat.formats.options import Options, Reading, counted, quoted
 from signmat.formats.spellings import EMPTY
@@ -51,6 +51,8 @@ def read_table(grid: Grid, reading: Reading) -> SignMatrix:
         column_labels = list(map(unescaped, column_labels)) if column_labels and own_sides[1] else None
     else:
         _refuse_totals(grid, row_labels, options)
+        if options.maps_values and grid.has_header and options.header is None and not grid.names_are_declared:
+            refuse_numbers_under_header(grid)
     if options.format is None and labels is None and not grid.has_header and not grid.empty_lines.size:
         refuse_several_matrices(grid.lines.tolist(), grid.width, "table")
 
