@@ -6,17 +6,19 @@ from typing import Any
 
 from signmat.analysis.matrix_json import matrix_json
 from signmat.analysis.obstruction_json import obstruction_json
+from signmat.analysis.shared_ends import with_shared_ends
 from signmat.certificates import Certificate
 from signmat.certificates.checker import MEASURES
 from signmat.certificates.outward import interval_text
 from signmat.complexity import Result
 from signmat.complexity.dimensional import measure_dimension
 from signmat.complexity.margin import measure_max
-from signmat.complexity.settings import DEFAULT_TOL, OnProgress, Settings, Solver
+from signmat.complexity.settings import DEFAULT_TOL, DeviceName, OnProgress, Settings, Solver
 from signmat.complexity.trace import measure_trace
 from signmat.errors import InputError, require_choice
 from signmat.matrix import SignMatrix, as_sign_matrix
 from signmat.solvers.budget import Budget, budgeted
+from signmat.solvers.device import device_named
 
 # In the order of work, with each one's claim on the time that is left. tc reduces least, so if memory is short it is
 # the one to refuse, before any work is done; it is also the quickest, and what it leaves goes to the others.
@@ -57,6 +59,7 @@ def analyze(
     time_limit: float | None = None,
     seed: int = 0,
     solver: Solver = "native",
+    device: DeviceName = "cpu",
     progress: OnProgress | None = None,
 ) -> Analysis:
     """Proved intervals for mc, tc and dc, or for those that `measures` names.
@@ -66,14 +69,16 @@ def analyze(
     >>> analyze([[1, 1], [1, -1]], measures="mc,dc")
     Analysis(2 x 2; mc: 1.4142135623 to 1.4142135624, dc: exactly 2)
     """
-    settings = Settings(tol=tol, solver=solver, seed=seed, progress=progress)
+    settings = Settings(tol=tol, solver=solver, seed=seed, device=device_named(device), progress=progress)
     wanted = chosen_measures(measures)
     with budgeted(time_limit) as budget:
         return analyze_within(as_sign_matrix(Y), wanted, settings, budget)
 
 
 def chosen_measures(measures: Iterable[str] | str) -> list[str]:
-    names = [name.strip() for name in measures.split(",")] if isinstance(measures, str) else list(measures)
+    if isinstance(measures, str):
+        measures = [name.strip() for name in measures.split(",")]
+    names = list(measures) if isinstance(measures, Iterable) else []
     if not names:
         raise InputError(f"no measure is asked for; choose from {', '.join(MEASURES)}")
     for name in names:
@@ -91,6 +96,8 @@ def analyze_within(matrix: SignMatrix, measures: Iterable[str], settings: Settin
             results[measure] = measure_dimension(matrix, settings, part, results.get("mc"))
         else:
             results[measure] = (measure_max if measure == "mc" else measure_trace)(matrix, settings, part)
+        if measure == "mc" and "tc" in results:
+            results["mc"], results["tc"] = with_shared_ends(results["mc"], results["tc"], settings.tol)
     return Analysis(matrix, **results)
 
 

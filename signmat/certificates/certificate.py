@@ -1,5 +1,6 @@
 """A matrix with claimed intervals and their witnesses, and its layout as an .npz file."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -84,6 +85,8 @@ def _take(arrays: dict[str, Array], key: str) -> Array:
 def _take_matrix(arrays: dict[str, Array]) -> SignMatrix:
     signs = _take(arrays, "Y")
     require_real("Y", signs, (None, None))
+    if signs.dtype.kind == "b":
+        raise CertificateError("Y is boolean, so False could be -1 or missing")
     if not is_ternary(signs):
         raise CertificateError(f"Y is not +1, -1 or 0 at {first_place(~np.isin(signs, (-1, 0, 1)))}")
     if not signs.any():
@@ -91,10 +94,16 @@ def _take_matrix(arrays: dict[str, Array]) -> SignMatrix:
     texts = []
     for key, length in zip(_TEXT_KEYS, (*signs.shape, None), strict=True):
         items = arrays.pop(key, None)
-        if items is not None and (items.dtype.kind != "U" or items.ndim != 1 or length not in (None, len(items))):
+        if items is not None and (not _is_text(items) or length not in (None, len(items))):
             raise CertificateError(f"{key} is not a list of texts that fits Y, whose shape is {signs.shape}")
         texts.append(None if items is None else tuple(items.tolist()))
     return SignMatrix._of(Dense(signs.astype(np.int8)), texts[0], texts[1], texts[2] or ())
+
+
+def _is_text(items: Array) -> bool:
+    if items.dtype.kind != "U" or items.ndim != 1:
+        return False
+    return bool(items.view(f"{items.dtype.byteorder}u4").max(initial=0) <= sys.maxunicode)
 
 
 def _take_bound(arrays: dict[str, Array], measure: str, end: End) -> Bound:

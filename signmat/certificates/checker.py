@@ -83,18 +83,16 @@ def prove(measure: str, end: End, signs: Signs, witness: Witness, caution: Cauti
 
 
 def opening_bracket(measure: str, signs: Signs) -> Bracket:
-    """What holds before any search, at the cost of a few passes over the matrix."""
+    """What holds before any search, at the cost of a few passes. The witnesses wait as int8, which is small."""
     n, m = signs.shape
+    identity = np.eye(min(n, m), dtype=np.int8)
+    itself = Factors(signs, identity) if n >= m else Factors(identity, signs.T)
     if measure == "dc":  # Y = Y I needs no arithmetic, and so no dense floats
-        identity = np.eye(min(n, m), dtype=np.int8)
-        itself = Factors(signs, identity) if n >= m else Factors(identity, signs.T)
         return Bracket(prove(measure, "lower", signs, AnyEntry()), Bound(min(n, m), itself))
-    entries = signs.astype(np.float64)
-    factors = Factors(entries, np.eye(m)) if n >= m else Factors(np.eye(n), entries.T)
-    upper = prove(measure, "upper", signs, factors)
+    upper = prove(measure, "upper", signs, itself)
     if measure == "tc":
-        return Bracket(Bound(trace_floor(signs), CellWeights(np.abs(entries))), upper)
+        return Bracket(Bound(trace_floor(signs), CellWeights(np.abs(signs))), upper)
     row, column = divmod(int(np.argmax(signs != 0)), m)
-    one_cell = Weights(np.zeros((n, m)), np.zeros(n), np.zeros(m))
+    one_cell = Weights(np.zeros_like(signs), np.zeros(n), np.zeros(m))
     one_cell.Q[row, column] = one_cell.a[row] = one_cell.b[column] = 1
     return Bracket(prove(measure, "lower", signs, one_cell), upper)

@@ -13,6 +13,9 @@ from signmat.certificates.witnesses import Array, Factors, SignChanges
 from signmat.errors import CertificateError
 from signmat.matrix.storage import Floats, Indices, Signs
 
+# Some seconds of fractions. Only factors whose columns differ wildly in size need any number of them.
+_MOST_EXACT_TERMS = 1_000_000
+
 
 def rank_upper(signs: Signs, factors: Factors, caution: Caution) -> int:
     require_factors("dc", signs, factors)
@@ -36,9 +39,15 @@ def wrong_cells(signs: Signs, factors: Factors, caution: Caution) -> Iterator[tu
         width = left.shape[1]
         # Entries are below 1 after scaling. The allowance's spare factors cover integers too long for a float.
         doubt = float(2 * allowance(width, caution) * width)
+        exact_terms = 0
         for rows, block in signed_products(signs, _rows_rescaled(left), _rows_rescaled(right)):
             for offset, column in _places(~(block > doubt)):
                 row = rows.start + offset
+                exact_terms += width if block[offset, column] >= -doubt else 0
+                if exact_terms > _MOST_EXACT_TERMS:
+                    raise CertificateError(
+                        "dc_U and dc_V leave too many signs to exact arithmetic; balance their columns' sizes"
+                    )
                 if block[offset, column] < -doubt or int(signs[row, column]) * _exact(left[row], right[column]) <= 0:
                     yield row, column
 

@@ -1,12 +1,13 @@
 """Proving a certificate's claims again, from the certificate alone."""
 
+import os
 from dataclasses import dataclass
 
 from signmat.certificates.certificate import Certificate
 from signmat.certificates.checker import ENDS, Bound, End, prove
 from signmat.certificates.rounding import Caution
 from signmat.certificates.witnesses import CellWeights, Forster, Weights
-from signmat.errors import CertificateError
+from signmat.errors import CertificateError, InputError
 from signmat.files import PathLike
 from signmat.matrix.storage import Signs
 from signmat.memory import require_memory
@@ -56,6 +57,8 @@ def check(certificate: Certificate | PathLike) -> Verdict:
     >>> check(signmat.max_complexity([[1, 1], [1, -1]]).certificate).ok
     True
     """
+    if not isinstance(certificate, Certificate | str | os.PathLike):
+        raise InputError(f"cannot check {certificate!r:.60}; pass a path, or a result's certificate attribute")
     if not isinstance(certificate, Certificate):
         try:
             certificate = Certificate.load(certificate)

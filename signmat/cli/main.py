@@ -5,16 +5,17 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from time import monotonic
 from typing import NoReturn
 
 from signmat import __version__
-from signmat.cli import analyze, check, embed, make, read
+from signmat.cli import analyze, bench, check, embed, make, read
 from signmat.cli.output import ExitStatus, print_note
 from signmat.errors import InputError, SignmatError
 
 # Each has SUMMARY, EXAMPLE, add_arguments(parser) and run(arguments), and imports the library inside run.
-_COMMANDS = {"analyze": analyze, "check": check, "embed": embed, "make": make, "read": read}
+_COMMANDS = {"analyze": analyze, "check": check, "embed": embed, "make": make, "read": read, "bench": bench}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -53,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = build_parser().parse_args(argv, argparse.Namespace(started=started))
         status: int = arguments.run(arguments)
-        sys.stdout.flush()
+        print(end="", flush=True)  # which, unlike a flush, allows for a closed standard output
     except SignmatError as error:
         print_note(f"signmat: {error}")
         return ExitStatus.BAD_INPUT
@@ -63,8 +64,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print_note("signmat: interrupted")
         return ExitStatus.INTERRUPTED
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader left, as `head` does
+        _abandon_output()
         return ExitStatus.BROKEN_PIPE
+    except OSError as error:  # such as a full disk under a redirection
+        print_note(f"signmat: the system refused to read or write: {error}")
+        _abandon_output()
+        return ExitStatus.BAD_INPUT
     return status
+
+
+def _abandon_output() -> None:
+    """Python would fail once more on what is left in the buffer, when it flushes at exit."""
+    with suppress(OSError, AttributeError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

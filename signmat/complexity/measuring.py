@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import monotonic
 
-from signmat.certificates.checker import Bound, End, opening_bracket, prove
+from signmat.certificates.checker import Bound, Bracket, End, opening_bracket, prove
 from signmat.certificates.witnesses import Factors, Weights, Witness
 from signmat.complexity.result import Result
 from signmat.complexity.settings import Settings
@@ -39,7 +39,15 @@ def measured(
             settings.progress(Progress(measure, steps, lower, upper))
 
     outcome = drive(search, opening_bracket(measure, signs), proved, stopping, report)
-    return Result(measure, matrix, outcome.bracket, outcome.status, monotonic() - started, outcome.steps)
+    bracket = Bracket(_in_floats(outcome.bracket.lower), _in_floats(outcome.bracket.upper))
+    return Result(measure, matrix, bracket, outcome.status, monotonic() - started, outcome.steps)
+
+
+def _in_floats(bound: Bound) -> Bound:
+    """An opening witness is int8, whose products would wrap round in the user's hands."""
+    return Bound(
+        bound.value, type(bound.witness)(*(array.astype(float, copy=False) for array in bound.witness.arrays()))
+    )
 
 
 def solver_search(signs: Signs, shares: tuple[Floats, Floats] | None, settings: Settings, budget: Budget) -> Search:

@@ -25,7 +25,7 @@ class Result:
     seconds, steps
         What the search and its proof took.
     projection
-        For dc, the estimate by random projection; otherwise None.
+        For dc, the estimate by random projection, unless that was too dear; otherwise None.
     """
 
     measure: str
@@ -53,12 +53,15 @@ class Result:
 
     @property
     def lower_witness(self) -> Any:
-        """For mc, weights `Q`, `a` and `b`; for tc, weights `Q`; for dc, one of the kinds in docs/certificates.md."""
+        """For mc, weights `Q`, `a` and `b`; for tc, weights `Q`; for dc, one of the kinds in docs/sign-rank.md."""
         return self._bracket.lower.witness
 
     @property
     def upper_witness(self) -> Any:
-        """Factors `U` and `V`, with a row for each row and each column of the matrix, in the order of its labels."""
+        """Factors `U` and `V`, with a row for each row and each column of the matrix, in the order of its labels.
+
+        For dc it may be an order with few sign changes instead, where the factors would overflow int64.
+        """
         return self._bracket.upper.witness
 
     @property

@@ -28,7 +28,11 @@ def describe_analysis(analysis: Analysis, name: str) -> str:
 
 
 def describe_verdict(verdict: Verdict, name: str) -> str:
-    lines = [describe_matrix(verdict.certificate.matrix, name), ""] if verdict.certificate else []
+    lines = (
+        [describe_matrix(verdict.certificate.matrix, f"the matrix recorded in {name}"), ""]
+        if verdict.certificate
+        else []
+    )
     for measure, ends in verdict.intervals.items():
         lines.append(f"{_headline(measure, *ends)}  proved")
         if measure == "dc" and (certificate := verdict.certificate):
@@ -74,4 +78,5 @@ def _meaning(result: Result) -> str:
     if result.measure == "tc":
         return "The same as mc, with the vectors' average length in place of the longest (never above mc)."
     margin = rounded(1 if result.upper == 1 else math.nextafter(1 / result.upper, 0), 4, ROUND_FLOOR)
-    return f"1 / the best margin: unit vectors can get every sign right by {margin} (mc is 1 to sqrt {side:,} here)."
+    limits = f"(mc is 1 to sqrt {side:,} here)"
+    return f"1 / the best margin. Unit vectors get every sign right with a margin of {margin} {limits}."

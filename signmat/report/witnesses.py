@@ -31,7 +31,7 @@ def describe_witness(witness: Witness, matrix: SignMatrix) -> str:
             return f"vectors in {counted(witness.U.shape[1], 'dimension')} that get every sign right"
         case Weights() | CellWeights():
             cells = counted(int(np.count_nonzero(witness.Q)), "cell")
-            return f"weights on {cells}, under which no shorter vectors can fit (a dual solution)"
+            return f"weights on {cells}, which rule out any smaller value (a dual solution)"
         case SignChanges():
             ordered, other = ("rows", "column") if witness.transposed else ("columns", "row")
             return f"an order of the {ordered} in which no {other} changes sign that often"

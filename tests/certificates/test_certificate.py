@@ -6,7 +6,9 @@ import pytest
 
 import signmat
 from signmat import Certificate, InputError, SignMatrix, check
-from signmat.certificates import listed_cells
+from signmat.certificates import listed_cells, rank_bounds
+from signmat.certificates.checker import prove
+from signmat.certificates.witnesses import Factors
 from signmat.constructions import random
 
 
@@ -84,6 +86,8 @@ def weigh_a_missing_cell(arrays):
         (put("Y", lambda signs: np.where(signs == 0, 1, 0)), "mc lower", "where Y is missing"),
         (put_largest("Y", 2), "file", "Y is not +1, -1 or 0"),
         (put("Y", np.zeros_like), "file", "Y has no observed entry"),
+        (put("Y", lambda signs: signs > 0), "file", "Y is boolean"),
+        (put("row_labels", lambda labels: np.full(7, 0x110000, dtype=np.uint32).view("U1")), "file", "row_labels"),
         (put("Y", np.ravel), "file", "Y has shape"),
         (put_largest("mc_Q", -1e-300), "mc lower", "mc_Q has a negative weight"),
         (put_largest("tc_Q", -1), "tc lower", "tc_Q has a negative weight"),
@@ -178,6 +182,16 @@ def test_other_files_and_newer_formats_are_bad_input(path):
         check(path)
     with pytest.raises(InputError, match="cannot open"):
         check(path / "absent")
+    with pytest.raises(InputError, match="certificate attribute"):
+        check(signmat.max_complexity([[1]]))
+
+
+def test_exact_arithmetic_is_not_asked_for_without_end(monkeypatch):
+    signs, lopsided = np.ones((5, 5), dtype=np.int8), np.tile([1, 1e-30], (5, 1))
+    assert prove("dc", "upper", signs, Factors(lopsided, lopsided[:, ::-1])).value == 2
+    monkeypatch.setattr(rank_bounds, "_MOST_EXACT_TERMS", 20)
+    with pytest.raises(signmat.CertificateError, match="too many signs"):
+        prove("dc", "upper", signs, Factors(lopsided, lopsided[:, ::-1]))
 
 
 def test_a_large_matrix_is_stored_as_listed_cells(tmp_path, monkeypatch):

@@ -129,3 +129,13 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_intervals(command, tmp_p
     assert document["tc"]["status"] == document["mc"]["status"] == "interrupted"
     assert document["tc"]["upper"] < 2 * document["tc"]["lower"]
     assert command("check", tmp_path / "c.npz")[0] == 0
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_under_the_output_is_one_line_and_the_certificate_is_kept(tmp_path):
+    with open("/dev/full", "w") as full:
+        arguments = [sys.executable, "-m", "signmat", "analyze", "hadamard:4", "--certificate", tmp_path / "c.npz"]
+        run = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (run.returncode, "Traceback" in run.stderr) == (2, False)
+    assert "No space left" in run.stderr
+    assert (tmp_path / "c.npz").exists()

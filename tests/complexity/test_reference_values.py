@@ -76,6 +76,7 @@ def test_blown_up_cells_are_merged_away():
 
 def test_int8_input_does_not_wrap_round():
     result = max_complexity(np.array(sylvester(256).to_dense()))
+    assert result.upper_witness.U.dtype == result.lower_witness.Q.dtype == np.float64
     assert Fraction(result.lower) <= 16 <= Fraction(result.upper) < result.lower * (1 + 1e-9)
 
 
