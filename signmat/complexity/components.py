@@ -71,6 +71,8 @@ def _joined(shape: tuple[int, int], blocks: Sequence[Block], uppers: Sequence[Es
     def factors() -> Factors:
         """The blocks share their dimensions, since no observed cell lies between two of them."""
         pieces = [part.witness() for part in parts]
+        if len(pieces) == 1:
+            return Factors(unit_rows(pieces[0].U), unit_rows(pieces[0].V))
         width = max(piece.U.shape[1] for piece in pieces)
         whole = Factors(np.zeros((shape[0], width)), np.zeros((shape[1], width)))
         for block, piece in zip(blocks, pieces, strict=True):

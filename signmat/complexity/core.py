@@ -40,6 +40,8 @@ class Core:
     def lifted(self, factors: Factors) -> Factors:
         """Factors for the whole matrix. For mc, all rows of the given ones must have length 1."""
         n, m = self.full_shape
+        if self.signs.shape == (n, m):
+            return factors
         vectors = np.zeros((n + m, factors.U.shape[1]), dtype=np.result_type(factors.U, factors.V))
         vectors[:, 0] = 1  # for the nodes that are free of any constraint
         vectors[self.rows], vectors[n + self.columns] = factors.U, factors.V

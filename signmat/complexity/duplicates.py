@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signmat.matrix.storage import Indices, Signs
+from signmat.matrix.storage import Floats, Indices, Signs
 
 
 class RowClasses(NamedTuple):
@@ -17,6 +17,12 @@ class RowClasses(NamedTuple):
     @property
     def sizes(self) -> Indices:
         return np.bincount(self.member_of[self.sign != 0], minlength=len(self.kept))
+
+    def spread(self, vectors: Floats) -> Floats:
+        """From a vector for each class to one for each row."""
+        if len(self.kept) == len(self.sign):
+            return vectors
+        return vectors[self.member_of] * self.sign[:, None]
 
 
 def row_classes(signs: Signs) -> RowClasses:

@@ -54,13 +54,13 @@ def _search(signs: Signs, settings: Settings, budget: Budget) -> Search:
     rows, columns = row_classes(signs), row_classes(signs.T)
 
     def lift_weights(weights: Weights) -> CellWeights:
-        each = weights.Q / rows.sizes[:, None] / columns.sizes
-        return CellWeights(each[np.ix_(rows.member_of, columns.member_of)] * (signs != 0))
+        cells = (weights.Q / rows.sizes[:, None])[np.ix_(rows.member_of, columns.member_of)]
+        cells /= columns.sizes[columns.member_of]
+        cells *= signs != 0
+        return CellWeights(cells)
 
     def lift_factors(factors: Factors) -> Factors:
-        return Factors(
-            factors.U[rows.member_of] * rows.sign[:, None], factors.V[columns.member_of] * columns.sign[:, None]
-        )
+        return Factors(rows.spread(factors.U), columns.spread(factors.V))
 
     shares = (rows.sizes / signs.shape[0], columns.sizes / signs.shape[1])
     search = solver_search(signs[np.ix_(rows.kept, columns.kept)], shares, settings, budget)

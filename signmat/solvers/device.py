@@ -1,6 +1,7 @@
 """Where the solver's large arrays live. Its methods are written once, against the array API."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from signmat.memory import fits_in_memory, format_bytes, require_memory
 Tensor: TypeAlias = Any
 
 _WORTH_IMPORTING_SCIPY = 400
+_WORTH_A_SECOND_THREAD_POOL = 1500
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def symmetric_spectrum(matrix: Tensor, *, vectors: bool = True) -> Any:
     xp = namespace(matrix)
     if not np.isfinite(float(xp.sum(matrix))):  # NaN can crash a GPU's routine, process and all
         raise FloatingPointError("the iteration left the finite numbers")
-    if xp is np and matrix.dtype == np.float32 and len(matrix) >= _WORTH_IMPORTING_SCIPY:
+    if xp is np and matrix.dtype == np.float32 and _scipy_pays(len(matrix)):
         from scipy.linalg import eigh  # NumPy's would work in float64, and take half as long again
 
         return eigh(matrix.T, eigvals_only=not vectors, driver="evd", check_finite=False)
@@ -95,3 +97,17 @@ def symmetric_spectrum(matrix: Tensor, *, vectors: bool = True) -> Any:
         return (xp.linalg.eigh if vectors else xp.linalg.eigvalsh)(matrix)
     except getattr(xp.linalg, "LinAlgError", np.linalg.LinAlgError) as error:
         raise FloatingPointError("an eigendecomposition failed") from error
+
+
+def _scipy_pays(size: int) -> bool:
+    """SciPy brings a BLAS of its own, whose threads spin against NumPy's for a while after every call."""
+    if not _WORTH_IMPORTING_SCIPY <= size < _WORTH_A_SECOND_THREAD_POOL:
+        return size >= _WORTH_A_SECOND_THREAD_POOL
+    return all(library["num_threads"] == 1 for library in _blas_libraries().info())
+
+
+@cache
+def _blas_libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -41,8 +41,10 @@ class Shrinkage:
         mixed = crossed * inner.T
         inner *= straight
         inner += mixed
+        del mixed
         turned *= kept_share
         turned += self._left @ inner
+        del inner
         return self.result + turned @ self._right.T
 
     @cached_property
@@ -56,5 +58,9 @@ class Shrinkage:
         before, excess = cast(self._before, xp.float32), cast(self._before - self._threshold, xp.float32)
         after, distance = xp.maximum(excess, 0), xp.abs(excess) + 1e-12 * self._threshold
         both = (after[:, None] + after) / 2
-        symmetric, skew = both / (distance[:, None] + distance), both / (before[:, None] + before)
-        return after / before, symmetric + skew - after / before, symmetric - skew
+        skew = both / (before[:, None] + before)
+        both /= distance[:, None] + distance  # now the symmetric part's
+        crossed = both - skew
+        both += skew
+        both -= after / before
+        return after / before, both, crossed
