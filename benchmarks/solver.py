@@ -54,7 +54,7 @@ def timed(matrices: Iterable[Named], measures: Iterable[str], solver: str = "nat
 
 
 def against_scs(_: Path) -> None:
-    """mc at 128 x 128, beside CVXPY with SCS. The cap leaves SCS one run where it is slow."""
+    """mc at 128 x 128, beside CVXPY with SCS."""
     matrices = families("random planted partial sparse disjointness", 128)
     rows = timed(matrices, ["mc"], "native scs", max_seconds=200)
     ratios = [peer.seconds / ours.seconds for ours, peer in zip(rows[::2], rows[1::2], strict=True) if peer.seconds]

@@ -21,7 +21,7 @@ def unweighted_signs(count: int, reading: Reading) -> Signs:
 
 
 def weighted_signs(codes: Codes, vocabulary: Vocabulary, reading: Reading, locate: Locate) -> Signs:
-    """Any positive weight is an edge, and a negative one a negative edge."""
+    """In an unsigned graph any weight is an edge; a negative weight makes the graph a signed one."""
     options, weights = reading.options, vocabulary.numbers[codes]
     used = vocabulary.used_in(codes)
     if options.maps_values:
@@ -39,6 +39,10 @@ def weighted_signs(codes: Codes, vocabulary: Vocabulary, reading: Reading, locat
     signed = (signs < 0).any()
     reading.note("an edge has the sign of its weight" if signed else "an edge is +1, whatever its positive weight")
     if (zeros := signs == 0).any():
+        # Beside nothing but 1, a 0 is a label for "no link" more often than a weight.
+        if options.zero is None and not signed and (weights[~zeros] != 1).any():
+            reading.note(f"a weight of 0 is an edge too, {counted(int(zeros.sum()), 'time')} (--zero overrides this)")
+            return np.ones_like(signs)
         if options.zero is None:
             way_out = "" if signed else ", or --threshold 0 to count it as an edge"
             raise UnclearValueError(

@@ -75,12 +75,13 @@ def on_host(tensor: Tensor) -> Floats:
 
 
 def cast(tensor: Tensor, dtype: Any) -> Tensor:
-    return namespace(tensor).astype(tensor, dtype, copy=False)
+    # Called dozens of times a step, so on small matrices the namespace's own checks would show.
+    return tensor.astype(dtype, copy=False) if isinstance(tensor, np.ndarray) else tensor.to(dtype)
 
 
 def length(tensor: Tensor) -> float:
     """The Euclidean length of all entries together."""
-    flat = namespace(tensor).reshape(tensor, (-1,))
+    flat = tensor.reshape(-1)
     return float(flat @ flat) ** 0.5
 
 

@@ -24,7 +24,7 @@ class MovingWeights:
         """Long vectors gain weight, and light ones move slowly. The barrier keeps the weights of short ones off 0."""
         xp = self._xp
         lengths = cast(weighted_lengths, xp.float64)
-        mean = float(xp.mean(lengths))
+        mean = float(lengths.sum()) / lengths.shape[0]
         if not mean > 0:
             return self.now
         growth = xp.minimum(xp.maximum((lengths / mean + barrier) / self.now**2, 0.5), 2)

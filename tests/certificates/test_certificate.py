@@ -213,3 +213,19 @@ def test_the_sample_of_format_1_still_opens_whole():
     assert verdict.intervals["tc"] == pytest.approx((1.3938469, 1.3938469), rel=1e-4)
     assert verdict.intervals["dc"] == (2, 2)
     assert verdict.certificate.matrix.column_labels == ("x", "y", "z")
+
+
+@pytest.mark.parametrize(
+    ("kind", "measure", "ends"),
+    [
+        ("unordered", "dc", (3, 3)),
+        ("shattered", "dc", (4, 5)),
+        ("forster", "dc", (5, 7)),
+        ("refutation", "dc", (4, 4)),
+        ("changes", "dc", (2, 2)),
+        ("listed", "mc", (2.5, 2.5)),
+    ],
+)
+def test_each_kind_of_witness_in_format_1_is_still_proved(kind, measure, ends):
+    verdict = check(Path(__file__).parent / "samples" / f"format-1-{kind}.npz")
+    assert verdict.intervals == {measure: pytest.approx(ends)}
