@@ -189,5 +189,5 @@ def test_a_weight_of_zero_is_an_edge_unless_the_weights_look_like_labels(read, s
     weights, labels = (f"source,target,weight\na,b,{other}\nb,c,0" for other in (7, 1))
     assert signs(weights) == "-+-/+-+/-+-"
     assert any("a weight of 0 is an edge" in convention for convention in read(weights).conventions)
-    assert signs(weights, zero="negative") == signs(labels, zero="negative") == "-+-/+--/---"
+    assert signs(weights, zero="negative") == signs(labels, zero="negative") == "?+?/+?-/?-?"  # both signs are listed
     assert "--zero negative" in refusal(labels)
