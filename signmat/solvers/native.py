@@ -44,7 +44,7 @@ def native(problem: Problem, tol: float, budget: Budget) -> Search:
         return Goal(tol, lambda: budget.objection(flops=_LAST_STEPS * cost.flops) is not None)
 
     triples = weighted_triples(problem)
-    relay = _Relay(tol)
+    relay = _Relay(tol, budget)
     relay.best = relay.unreported = closed_form(problem, triples)
     main = splitting(problem, triples, goal(first), dtype)
     del triples
@@ -74,14 +74,14 @@ def native(problem: Problem, tol: float, budget: Budget) -> Search:
 class _Relay:
     """Passes on the steps of one method after another, and keeps the best witnesses for the next to start from."""
 
-    def __init__(self, tol: float) -> None:
+    def __init__(self, tol: float, budget: Budget) -> None:
         self.best = self.unreported = NOTHING_NEW
-        self._tol = tol
+        self._tol, self._budget = tol, budget
 
     def run(self, method: Method, cost: Cost, rival_flops: float = math.inf) -> Iterator[Step]:
         """Until the method ends, fails or stalls, or a rival that needs `rival_flops` in all should take over."""
         gaps: list[float] = []
-        while not self._should_yield(gaps, rival_flops / cost.flops):
+        while not self._should_yield(gaps, cost, rival_flops):
             found, self.unreported = self.unreported, NOTHING_NEW
             yield Step(found, cost.flops, cost.most_flops)
             try:
@@ -91,14 +91,16 @@ class _Relay:
             self.best = self.best.tightened(self.unreported)
             gaps.append(self.best.gap)
 
-    def _should_yield(self, gaps: list[float], rival_steps: float) -> bool:
-        steps = len(gaps)
+    def _should_yield(self, gaps: list[float], cost: Cost, rival_flops: float) -> bool:
+        steps, rival_steps = len(gaps), rival_flops / cost.flops
         if steps < _LEAST_STEPS:
             return False
         now, halfway = gaps[-1], gaps[steps // 2]
         if steps >= 2 * _PATIENCE and not 0 < now < 0.9 * halfway:
             return True
         if steps < rival_steps / 4 or self.unreported is NOTHING_NEW:  # judge the rate by a fresh gap
+            return False
+        if self._budget.objection(flops=2 * rival_flops):  # a rival that is cut short gains less than going on
             return False
         rate = math.log(halfway / now) / (steps / 2) if 0 < now < halfway else 0.0
         return steps > 2 * rival_steps or not (rate and math.log(now / self._tol) < rate * rival_steps)

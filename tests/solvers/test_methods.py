@@ -8,9 +8,12 @@ import pytest
 import signmat
 from signmat.certificates.checker import prove
 from signmat.certificates.witnesses import CellWeights, Factors, Weights
+from signmat.complexity.margin import measure_max
+from signmat.complexity.settings import Settings
 from signmat.constructions import planted, random
 from signmat.solvers import native
 from signmat.solvers.anderson import Anderson
+from signmat.solvers.budget import Budget, Status
 from signmat.solvers.closed_form import weighted_triples
 from signmat.solvers.cone import cone
 from signmat.solvers.device import CPU
@@ -156,3 +159,16 @@ def test_weights_that_settle_on_a_few_rows_are_no_obstacle():
     sets = np.arange(64)
     for matrix in (sets[:, None] & sets == 0, random(150, observed=0.02), random(8000, 24, observed=0.3)):
         assert signmat.max_complexity(matrix, max_iterations=600).status == "converged"
+
+
+def test_there_is_no_handover_to_a_method_that_the_time_left_would_not_cover(monkeypatch):
+    class RoomForStepsOnly(Budget):
+        def objection(self, *, flops=0.0):
+            return Status.TIME_LIMIT if flops > 1e9 else None
+
+    started = []
+    for name in ("cone", "newton"):
+        monkeypatch.setattr(native, name, lambda *_, name=name: started.append(name) or iter(()))
+    for budget, hands_over in ((RoomForStepsOnly(), False), (Budget(), True)):
+        measure_max(random(40, positive=0.1), Settings(tol=1e-15, max_iterations=600), budget)
+        assert bool(started) == hands_over
