@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from reading import PUBLISHED
 
 import signmat
 from signmat.constructions import from_spec
@@ -24,13 +25,6 @@ from signmat.report.bench_table import describe_rows
 Named = tuple[str, signmat.SignMatrix]
 
 BOTH = ("mc", "tc")
-READING: dict[str, dict[str, Any]] = {
-    "zoo.data": {"drop": [14, 18]},
-    "M_PL_006.csv": {"threshold": 1},
-    "cora.mat": {"variable": "network"},
-    "citeseer.mat": {"variable": "network"},
-    "filmtrust-ratings.txt": {"threshold": 3, "duplicates": "last"},
-}
 MOST_SMALL_CELLS = 200_000
 
 
@@ -43,7 +37,7 @@ def specs(*names: str) -> list[Named]:
 
 
 def file(data: Path, name: str) -> Named:
-    return name, signmat.read(data / name, **READING.get(name, {}))
+    return name, signmat.read(data / name, **PUBLISHED[name][0])
 
 
 def timed(matrices: Iterable[Named], measures: Iterable[str], solver: str = "native", **conditions: Any) -> list[Row]:
@@ -117,7 +111,7 @@ def small(_: Path) -> None:
 
 def files(data: Path) -> None:
     """Every data file of up to 200,000 cells."""
-    matrices = (file(data, path.name) for path in sorted(data.iterdir()) if path.suffix != ".md")
+    matrices = (file(data, name) for name in PUBLISHED)
     timed([named for named in matrices if np.prod(named[1].shape) <= MOST_SMALL_CELLS], BOTH)
 
 
