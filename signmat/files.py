@@ -26,6 +26,10 @@ def require_writable(path: PathLike) -> None:
         raise InputError(f"cannot write {os.fspath(path)!r}: permission denied; choose another place")
 
 
+def is_same_file(first: PathLike, second: PathLike) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
+
+
 @contextmanager
 def written_whole(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` once the block ends. After a failure `path` is as it was."""

@@ -1,14 +1,13 @@
 """`signmat analyze`."""
 
 import argparse
-import os
 from time import monotonic
 
 from signmat.arguments import real_number
 from signmat.cli.inputs import add_input_arguments, load_input
 from signmat.cli.output import ExitStatus, print_json, print_note
 from signmat.errors import InputError
-from signmat.files import require_writable
+from signmat.files import is_same_file, require_writable
 
 SUMMARY = "prove intervals for a matrix's max complexity (mc), trace complexity (tc) and sign rank (dc)"
 EXAMPLE = "signmat analyze votes.csv --certificate votes.npz"
@@ -68,5 +67,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _require_certificate_path(certificate: str, source: str) -> None:
     require_writable(certificate)
-    if os.path.exists(certificate) and os.path.exists(source) and os.path.samefile(certificate, source):
+    if is_same_file(certificate, source):
         raise InputError(f"the certificate would overwrite the input {source!r}; give it another name")

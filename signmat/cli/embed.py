@@ -1,14 +1,13 @@
 """`signmat embed`."""
 
 import argparse
-import os
 from time import monotonic
 
 from signmat.arguments import real_number, whole_number
 from signmat.cli.inputs import add_input_arguments, load_input
 from signmat.cli.output import ExitStatus, print_json, print_note
 from signmat.errors import InputError
-from signmat.files import require_writable
+from signmat.files import is_same_file, require_writable
 
 SUMMARY = "find row and column vectors in few dimensions that get every sign right, with a proved margin"
 EXAMPLE = "signmat embed votes.csv --curve -o vectors.csv"
@@ -41,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     if output is not None:
         vector_format(output)
         require_writable(output)
-        if os.path.exists(output) and os.path.exists(arguments.input) and os.path.samefile(output, arguments.input):
+        if is_same_file(output, arguments.input):
             raise InputError(f"the vectors would overwrite the input {arguments.input!r}; give -o another name")
 
     with progress_bar(CURVE_TOL) as progress:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from enum import IntEnum
 
-from signmat.report.text import printable
+from signmat.text import printable
 
 
 class ExitStatus(IntEnum):

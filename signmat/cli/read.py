@@ -1,7 +1,6 @@
 """`signmat read`: show how a file is understood, and convert it."""
 
 import argparse
-import os
 from typing import TYPE_CHECKING
 
 from signmat.cli.inputs import add_input_arguments, load_input
@@ -30,14 +29,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 def require_output(output: str | None, source: str | None = None) -> None:
     """Refuse a bad output before the input is read."""
-    from signmat.files import require_writable
+    from signmat.files import is_same_file, require_writable
     from signmat.formats.writing import output_format
 
     if output is None:
         return
     output_format(output, None)
     require_writable(output)
-    if source is not None and os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
+    if source is not None and is_same_file(source, output):
         raise InputError(f"{output!r} is the input itself, whose values would be lost; write to another name")
 
 

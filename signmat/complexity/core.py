@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from signmat.certificates.witnesses import Factors
 from signmat.complexity.duplicates import row_classes
@@ -48,6 +49,11 @@ class Core:
         for copies in reversed(self._copies):
             vectors[copies.nodes] = copies.signs[:, None] * vectors[copies.sources]
         return Factors(vectors[:n], vectors[n:])
+
+    def on_a_line(self, dtype: DTypeLike = np.float64) -> Factors:
+        """Factors of one dimension for the whole matrix, whose core must be empty."""
+        nothing = np.ones((0, 1), dtype=dtype)
+        return self.lifted(Factors(nothing, nothing))
 
 
 def core_of(signs: Signs) -> Core:

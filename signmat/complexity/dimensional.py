@@ -115,8 +115,7 @@ def _search(
     core: Core, signs: Signs, standing: Standing, max_margin: Factors | None, seed: int, budget: Budget
 ) -> Search:
     if not core.signs.size:
-        nothing = np.ones((0, 1), dtype=np.int64)
-        return iter([upper_found(1, core.lifted(Factors(nothing, nothing)))])
+        return iter([upper_found(1, core.on_a_line(np.int64))])
     return lifted(
         rank_search(standing, max_margin, seed, budget),
         lambda witness: lifted_lower(core, witness),

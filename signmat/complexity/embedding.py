@@ -9,12 +9,12 @@ from typing import Any, cast
 import numpy as np
 
 from signmat.arguments import whole_number
-from signmat.certificates.checker import opening_bracket, prove
+from signmat.certificates.checker import opening_bracket
 from signmat.certificates.witnesses import Array, Factors
 from signmat.complexity.dimensional import measure_dimension
 from signmat.complexity.margin import measure_max
 from signmat.complexity.placing import Placing, padded
-from signmat.complexity.result import Result
+from signmat.complexity.result import Result, tightened
 from signmat.complexity.settings import OnProgress, Settings
 from signmat.errors import InputError
 from signmat.matrix import SignMatrix, as_sign_matrix
@@ -146,7 +146,7 @@ def embed_within(matrix: SignMatrix, wishes: Wishes, settings: Settings, budget:
     if dimension < narrowest.U.shape[1]:
         found = placing.with_fewest_errors(narrowest, dimension)
         if not len(placing.wrong(found)):
-            narrowest, dc = found, _tightened(dc, found)
+            narrowest, dc = found, tightened(dc, "upper", found, tol=0)
     points = _curve(placing, narrowest, dimension, limit) if limit else {}
     if len(wrong := placing.wrong(found)):
         right_ones = signs.copy()
@@ -161,7 +161,7 @@ def embed_within(matrix: SignMatrix, wishes: Wishes, settings: Settings, budget:
     wrong = placing.wrong(found)
     margin = None if len(wrong) else placing.margin(found)
     if margin is not None and dimension < dc.upper:
-        dc = _tightened(dc, found)
+        dc = tightened(dc, "upper", found, tol=0)
     # Vectors in fewer dimensions are vectors in more, so the curve never falls.
     curve = tuple(zip(points, accumulate(map(placing.margin, points.values()), max), strict=True))
     return Embedding(matrix, found.U, found.V, margin, wrong, dc, budget.objection() or dc.status, curve, limit)
@@ -189,11 +189,6 @@ def _curve(placing: Placing, narrowest: Factors, wanted: int, limit: float) -> d
             return points
         following = min(max(dimension + 1, round(dimension * _CURVE_GROWTH)), placing.enough)
         dimension = wanted if dimension < wanted < following else following
-
-
-def _tightened(dc: Result, factors: Factors) -> Result:
-    bracket = dc._bracket.tightened("upper", prove("dc", "upper", dc.matrix.to_dense(), factors))
-    return replace(dc, _bracket=bracket, status=Status.CONVERGED if bracket.closes(0) else dc.status)
 
 
 def _narrowest_factors(

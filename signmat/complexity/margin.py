@@ -3,9 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from signmat.certificates.witnesses import Factors
 from signmat.complexity.components import Block, across_blocks, blocks_of
 from signmat.complexity.core import core_of
 from signmat.complexity.measuring import lifted, measured, solver_search
@@ -70,8 +67,7 @@ def measure_max(matrix: SignMatrix, settings: Settings, budget: Budget) -> Resul
 def _search(signs: Signs, settings: Settings, budget: Budget) -> Search:
     core = core_of(signs)
     if not core.signs.size:
-        on_a_line = Estimate(1.0, lambda: core.lifted(Factors(np.ones((0, 1)), np.ones((0, 1)))))
-        return iter([Step(Estimates(upper=on_a_line), 0.0)])
+        return iter([Step(Estimates(upper=Estimate(1.0, core.on_a_line)), 0.0)])
     blocks = blocks_of(core.signs)
     searches = [solver_search(block.of(core.signs), None, settings, budget) for block in blocks]
     search = across_blocks((len(core.rows), len(core.columns)), blocks, searches, settings.tol)

@@ -62,7 +62,7 @@ class Placing:
         """Unit vectors, unless floats cannot keep the start's signs. Dimensions that cannot help are left out."""
         core, width = self._core, max(start.U.shape[1], min(dimension, self.enough))
         if not core.signs.size:
-            return core.lifted(Factors(np.ones((0, 1)), np.ones((0, 1))))
+            return core.on_a_line()
         candidates = [on_sphere(start)]
         if start.U.shape[1] <= _CONDITIONED_WIDTH:
             candidates.append(conditioned(start))
@@ -83,7 +83,7 @@ class Placing:
     def in_small_integers(self, factors: Factors) -> Factors | None:
         core = self._core
         if not core.signs.size:
-            return core.lifted(Factors(np.ones((0, 1), dtype=np.int64), np.ones((0, 1), dtype=np.int64)))
+            return core.on_a_line(np.int64)
         found = self._last(small_integers(core.signs, self._on_core(factors), self._seconds(0.5), self._generator), 1)
         return found and core.lifted(found)
 

@@ -1,12 +1,13 @@
 """The one type that every measure returns."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from signmat.certificates import Certificate
-from signmat.certificates.checker import Bracket
+from signmat.certificates.checker import Bracket, End, prove
 from signmat.certificates.outward import interval_text
+from signmat.certificates.witnesses import Witness
 from signmat.matrix import SignMatrix
 from signmat.solvers.budget import Status
 from signmat.solvers.rank.projection import RandomProjection
@@ -78,3 +79,9 @@ class Result:
 
     def __repr__(self) -> str:
         return f"Result({self.measure}: {interval_text(self.lower, self.upper)}, {self.status})"
+
+
+def tightened(result: Result, end: End, witness: Witness, tol: float) -> Result:
+    """The result with what one more witness proves, if that is better."""
+    bracket = result._bracket.tightened(end, prove(result.measure, end, result.matrix.to_dense(), witness))
+    return replace(result, _bracket=bracket, status=Status.CONVERGED if bracket.closes(tol) else result.status)

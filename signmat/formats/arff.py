@@ -8,8 +8,9 @@ from typing import NamedTuple
 from signmat.errors import InputError
 from signmat.formats.grid import Grid
 from signmat.formats.limits import require_table_size
-from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.options import Reading, quoted
 from signmat.memory import require_memory
+from signmat.text import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)(?:\s.*)?", re.IGNORECASE)

@@ -13,13 +13,14 @@ from signmat.formats.edge_signs import GRAPH_OPTIONS, graph_matrix, unweighted_s
 from signmat.formats.grid import Grid
 from signmat.formats.limits import require_shape
 from signmat.formats.listed_cells import Listing, listed_matrix, numbered_names
-from signmat.formats.options import Reading, counted, listing, quoted
+from signmat.formats.options import Reading, listing, quoted
 from signmat.formats.pair_columns import ids_in, note_unused, signs_in, with_header_settled
 from signmat.formats.records import content_lines
 from signmat.formats.spellings import Codes
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import Indices, Signs
 from signmat.memory import require_memory
+from signmat.text import counted
 
 _COUNT = r"([0-9]{1,18})"
 _ATTRIBUTED_EDGE = re.compile(r"(\S+) (\S+) (\{(?:'.*)?\})")

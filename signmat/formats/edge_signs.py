@@ -4,12 +4,13 @@ import numpy as np
 
 from signmat.formats.listed_cells import DIAGONAL_AS_LISTED, Listing, listed_matrix
 from signmat.formats.meaning import Locate, UnclearValueError, signs_of_cells
-from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.options import Reading, quoted
 from signmat.formats.pair_columns import require_no_value_options
 from signmat.formats.spellings import DASHES, NUMBER, Codes, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import SIGN_NAMED, Signs
 from signmat.matrix.values import zero_rule
+from signmat.text import counted
 
 GRAPH_OPTIONS = ("directed", "unlisted", "duplicates")
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from signmat.errors import InputError
 from signmat.formats.grid import Grid
-from signmat.formats.options import Reading, counted, listing, quoted
+from signmat.formats.options import Reading, listing, quoted
 from signmat.formats.records import SEPARATORS, Records
 from signmat.formats.spellings import EMPTY, MISSING, TEXT, Codes, Mask, Vocabulary
 from signmat.matrix.storage import Indices
+from signmat.text import counted
 
 
 class _Rows:

@@ -13,10 +13,11 @@ from signmat.errors import InputError
 from signmat.formats.edge_lists import Preamble, read_edge_list
 from signmat.formats.grid import Grid
 from signmat.formats.long_tables import VOTEVIEW_COLUMNS, read_judgements, read_long, read_roll_calls
-from signmat.formats.options import LAYOUTS, Reading, counted
+from signmat.formats.options import LAYOUTS, Reading
 from signmat.formats.spellings import EMPTY, MISSING, NUMBER, TEXT, WORD, Codes
 from signmat.formats.table import is_own_table, read_table
 from signmat.matrix import SignMatrix
+from signmat.text import counted
 
 # Column names, lowered and without punctuation or a final "id".
 _EDGE_ENDS = (

@@ -9,10 +9,11 @@ from decimal import Decimal
 import numpy as np
 
 from signmat.errors import InputError
-from signmat.formats.options import Reading, counted, listing, quoted
+from signmat.formats.options import Reading, listing, quoted
 from signmat.formats.spellings import Codes, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import SIGN_NAMED, SIGN_WORDS, Indices, Listed, Signs
+from signmat.text import counted
 
 DIAGONAL_AS_LISTED = "the diagonal is read like any other pair (the diagonal option overrides this)"
 

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from signmat.errors import InputError
 from signmat.formats.arrays import SPARSE_OPTIONS, dense_matrix, require_matrix_shape, sparse_matrix
 from signmat.formats.listed_cells import DIAGONAL_AS_LISTED, Listing
-from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.options import Reading, quoted
 from signmat.formats.source import damage_reported
 from signmat.formats.writing import UNLISTED_COMMENT
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import SIGN_WORDS, Indices
+from signmat.text import counted
 
 _BANNER = re.compile(
     r"%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|unsigned-integer|complex|pattern)"

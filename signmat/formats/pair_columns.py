@@ -7,9 +7,10 @@ import numpy as np
 from signmat.errors import InputError
 from signmat.formats.grid import Grid
 from signmat.formats.meaning import signs_of_cells
-from signmat.formats.options import Reading, counted, quoted
+from signmat.formats.options import Reading, quoted
 from signmat.formats.spellings import EMPTY, NUMBER, TEXT, Codes
 from signmat.matrix.storage import Signs
+from signmat.text import counted
 
 
 def with_header_settled(grid: Grid, ids: tuple[int, int], value: int | None, reading: Reading) -> Grid:

@@ -10,6 +10,7 @@ from signmat.formats.detection import read_content
 from signmat.formats.options import Options, Reading
 from signmat.formats.source import load_bytes
 from signmat.matrix import SignMatrix
+from signmat.text import printable
 
 
 def read(
@@ -118,4 +119,4 @@ def _require_aligned_labels(matrix: SignMatrix) -> None:
 def _about(path: str, problem: object) -> str:
     """One printable line, though a library's own words may quote the file's control characters."""
     message = f"{'standard input' if path == '-' else path or repr(path)}: {problem}"
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in message)
+    return printable(message)

@@ -9,11 +9,12 @@ from signmat.errors import InputError
 from signmat.formats.arrays import kept_columns
 from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.meaning import signs_of_cells
-from signmat.formats.options import Options, Reading, counted, listing, quoted
+from signmat.formats.options import Options, Reading, listing, quoted
 from signmat.formats.records import content_lines, is_comment
 from signmat.formats.spellings import DASHES, Vocabulary
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import Dense
+from signmat.text import counted
 
 _MARKS = f"+{re.escape(DASHES)}"
 _SYMBOLS = f"+{DASHES}?01"

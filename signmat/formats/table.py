@@ -10,10 +10,11 @@ from signmat.formats.framing import refuse_several_matrices
 from signmat.formats.grid import Grid
 from signmat.formats.margins import refuse_numbers_under_header, settle_margins
 from signmat.formats.meaning import UnclearValueError, signs_of_cells
-from signmat.formats.options import Options, Reading, counted, quoted
+from signmat.formats.options import Options, Reading, quoted
 from signmat.formats.spellings import EMPTY
 from signmat.matrix import SignMatrix
 from signmat.matrix.storage import Dense, Signs
+from signmat.text import counted
 
 _TOTALS = ("total", "totals", "sum", "grand total")
 

@@ -10,8 +10,8 @@ from signmat.certificates.witnesses import Witness
 from signmat.complexity import Result, Status
 from signmat.matrix import SignMatrix
 from signmat.report.matrix import describe_matrix
-from signmat.report.text import counted, printable
 from signmat.report.witnesses import describe_witness
+from signmat.text import counted, printable
 
 _NAMES = {"mc": "max complexity", "tc": "trace complexity", "dc": "sign rank"}
 STOPS = {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from signmat.experiments.bench import fitted_growth, timings
 from signmat.experiments.case import Row
-from signmat.report.text import printable
+from signmat.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ from signmat.experiments.bench import fitted_growth
 from signmat.experiments.case import Row
 from signmat.experiments.record import Record
 from signmat.memory import format_bytes
-from signmat.report.text import counted, printable
+from signmat.text import counted, printable
 
 _HEADINGS = (
     "matrix",

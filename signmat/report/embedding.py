@@ -10,8 +10,8 @@ from signmat.certificates.witnesses import Factors
 from signmat.complexity import Embedding, Status
 from signmat.report.analysis import STOPS
 from signmat.report.matrix import describe_matrix
-from signmat.report.text import counted
 from signmat.report.witnesses import names
+from signmat.text import counted
 
 _MOST_WRONG = 10
 _MOST_PRINTED_VECTORS = 80

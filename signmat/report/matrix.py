@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from signmat.matrix import SignMatrix
-from signmat.report.text import printable
+from signmat.text import printable
 
 _CORNER_ROWS = 8
 _CORNER_COLUMNS = 16

@@ -19,7 +19,7 @@ from signmat.certificates.witnesses import (
     Witness,
 )
 from signmat.matrix import SignMatrix
-from signmat.report.text import counted, printable
+from signmat.text import counted, printable
 
 _MOST_NAMES = 16
 _LINE_WIDTH = 90

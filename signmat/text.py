@@ -1,4 +1,4 @@
-"""Users' text on a terminal."""
+"""Wording that messages and reports share."""
 
 
 def printable(text: object) -> str:
