@@ -5,8 +5,10 @@ Assumed: IEEE double precision, and that a sum or a matrix product adds up its t
 
 import math
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,7 @@ class SafetyFactor(IntEnum):
     PROVE = 4
 
 
+@lru_cache(maxsize=1024)
 def allowance(terms: int, safety: SafetyFactor, *, exact: bool = False) -> Fraction:
     """Bounds the error of a sum of so many products, relative to the sum of their magnitudes.
 
@@ -58,22 +61,22 @@ def squared_row_norms(array: Floats) -> Floats:
 def squared_norm_above(array: Floats, safety: SafetyFactor, *, exact: bool = False) -> Fraction:
     """The sum of squares of a vector or matrix, from above."""
     matrix = np.atleast_2d(array)
-    total = Fraction(float(squared_row_norms(matrix).sum()))
-    underflow = 0 if exact else Fraction(matrix.size, 2**1021)
-    return total * (1 + allowance(sum(matrix.shape), safety, exact=exact)) + underflow
+    total = float(squared_row_norms(matrix).sum())
+    above = Fraction(total) * (1 + allowance(sum(matrix.shape), safety, exact=exact))
+    return above if exact or total > 2.0**-800 else above + Fraction(matrix.size, 2**1021)  # for underflow
 
 
 def root_below(square: Fraction) -> float:
     """At most the square root, both as a float and as the decimal that `repr` and JSON write for it."""
     root = _near_root(square)
-    while max(Fraction(root), Fraction(repr(root))) ** 2 > square:
+    while max(_excesses(root, square)) > 0:
         root = math.nextafter(root, 0)
     return root
 
 
 def root_above(square: Fraction) -> float:
     root = _near_root(square)
-    while min(Fraction(root), Fraction(repr(root))) ** 2 < square:
+    while min(_excesses(root, square)) < 0:
         root = math.nextafter(root, math.inf)
     return root
 
@@ -89,8 +92,15 @@ def float_above(value: Fraction) -> float:
 
 def _near_root(square: Fraction) -> float:
     # The square itself may lie outside the range of floats.
-    half = (square.numerator.bit_length() - square.denominator.bit_length()) // 2
-    return math.ldexp(math.sqrt(square / Fraction(4) ** half), half)
+    top, bottom = square.as_integer_ratio()
+    half = (top.bit_length() - bottom.bit_length()) // 2
+    return math.ldexp(math.sqrt((top << max(-2 * half, 0)) / (bottom << max(2 * half, 0))), half)
+
+
+def _excesses(root: float, square: Fraction) -> list[int]:
+    """Whole numbers with the sign of root^2 - square, for the float and for its decimal."""
+    ratios = root.as_integer_ratio(), Decimal(repr(root)).as_integer_ratio()
+    return [top**2 * square.denominator - bottom**2 * square.numerator for top, bottom in ratios]
 
 
 def signed_products(signs: Signs, left: Floats, right: Floats) -> Iterator[tuple[slice, Floats]]:

@@ -40,7 +40,7 @@ def _largest_eigenvalue_above(gram: Floats, level: float, safety: SafetyFactor) 
     E is measured afterwards, so nothing is assumed of the Cholesky routine.
     """
     shifted = -gram
-    shifted[np.diag_indices_from(shifted)] += level
+    shifted.flat[:: len(gram) + 1] += level
     forming_error = allowance(0, safety) * Fraction(float(np.abs(shifted.diagonal()).max()))
     try:
         factor = np.linalg.cholesky(shifted)

@@ -10,17 +10,26 @@ from signmat.complexity.reductions import Part
 from signmat.matrix.kinds import Signs
 from signmat.solvers.device import unit_rows
 from signmat.solvers.forest import spanning_forest
-from signmat.solvers.search import NOTHING_NEW, Estimate, Estimates, Search, Step
+from signmat.solvers.search import NOTHING_NEW, Estimate, Estimates, Search, Step, lifted
 
 
 def components_of(signs: Signs) -> list[Part]:
-    n = len(signs)
+    n, m = signs.shape
+    if signs.all():
+        return [Part(np.arange(n), np.arange(m))]
     root = spanning_forest(signs).root
     return [Part(np.flatnonzero(root[:n] == one), np.flatnonzero(root[n:] == one)) for one in np.unique(root)]
 
 
 def across_components(shape: tuple[int, int], blocks: Sequence[Part], searches: Sequence[Search], tol: float) -> Search:
-    """One search of the whole matrix. It always advances the block whose upper end is worst."""
+    """One search of the whole matrix, whose vectors have length 1."""
+    if len(blocks) == 1:
+        return lifted(searches[0], lambda weights: weights, lambda found: Factors(*map(unit_rows, found.arrays())))
+    return _worst_first(shape, blocks, searches, tol)
+
+
+def _worst_first(shape: tuple[int, int], blocks: Sequence[Part], searches: Sequence[Search], tol: float) -> Search:
+    """It always advances the block whose upper end is worst."""
     best = [NOTHING_NEW] * len(blocks)
     running = {index: next(search) for index, search in enumerate(searches)}
     found = NOTHING_NEW
@@ -53,8 +62,6 @@ def _joined(shape: tuple[int, int], blocks: Sequence[Part], uppers: Sequence[Est
     def factors() -> Factors:
         """The blocks share their dimensions, since no observed cell lies between two of them."""
         pieces = [part.witness() for part in parts]
-        if len(pieces) == 1:
-            return Factors(unit_rows(pieces[0].U), unit_rows(pieces[0].V))
         width = max(piece.U.shape[1] for piece in pieces)
         whole = Factors(np.zeros((shape[0], width)), np.zeros((shape[1], width)))
         for block, piece in zip(blocks, pieces, strict=True):

@@ -90,10 +90,15 @@ class RowClasses(NamedTuple):
 
 def row_classes(signs: Signs) -> RowClasses:
     """Each class is represented by its first row, and the classes keep the order of the matrix."""
-    leading = signs[np.arange(len(signs)), np.argmax(signs != 0, axis=1)]
-    filled = np.flatnonzero(leading)
-    normalised = np.ascontiguousarray(signs[filled] * leading[filled, None])
-    return _classes_by(normalised.view(np.dtype((np.void, signs.shape[1]))).ravel(), leading)
+    return _classes_by(*_first_equals(signs))
+
+
+def _first_equals(signs: Signs) -> tuple[Indices, Signs]:
+    """For each row, the first that equals it up to sign; and each row's first sign."""
+    leading = signs[np.arange(len(signs)), (signs != 0).argmax(axis=1)]
+    keys = np.multiply(signs, leading[:, None], order="C").view(f"V{signs.shape[1]}").ravel().tolist()
+    first: dict[bytes, int] = {}
+    return np.array(list(map(first.setdefault, keys, range(len(keys))))), leading
 
 
 def listed_row_classes(cells: CellList) -> RowClasses:
@@ -110,16 +115,14 @@ def listed_row_classes(cells: CellList) -> RowClasses:
         leading = np.where(first < 2 * m, 2 * (first % 2) - 1, 0).astype(np.int8)
     hashes = np.zeros(n, dtype=np.uint64)
     np.add.at(hashes, cells.rows, keys[cells.columns] * (2 + cells.values * leading[cells.rows]).astype(np.uint64))
-    return _classes_by(hashes[leading != 0], leading)
+    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    return _classes_by(first[inverse], leading)
 
 
-def _classes_by(keys: Array, leading: Signs) -> RowClasses:
-    """`leading` holds each row's first sign, and `keys` are equal for filled rows that agree once that is +1."""
-    filled = np.flatnonzero(leading)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    kept = filled[np.sort(first)]
-    member_of = np.zeros(len(leading), dtype=np.intp)
-    member_of[filled] = np.searchsorted(kept, filled[first[inverse]])
+def _classes_by(sources: Indices, leading: Signs) -> RowClasses:
+    """From the two arrays of `_first_equals`."""
+    is_kept = (sources == np.arange(len(sources))) & (leading != 0)
+    kept, member_of = np.flatnonzero(is_kept), np.where(leading, is_kept.cumsum()[sources] - 1, 0)
     return RowClasses(kept, member_of, leading * leading[kept[member_of]])
 
 
@@ -243,16 +246,20 @@ def core_of(signs: Signs) -> Core:
     idle_sides = 0
     while idle_sides < 2 and view.size:
         before = len(own) + len(other)
-        view, own, other = _without_leaves(view, own, other, copies)
-        for covered_rows in (_repeated_rows, _extended_rows):
+        is_full = min(view.shape) > 1 and view.all()  # then only a repeated row comes free
+        if not is_full:
+            view, own, other = _without_leaves(view, own, other, copies)
+        for covered_rows in (_repeated_rows,) if is_full else (_repeated_rows, _extended_rows):
             if view.size and (covered := covered_rows(view)).nodes.size:
                 copies.append(_Copies(own[covered.nodes], own[covered.sources], covered.signs))
                 view, own = np.delete(view, covered.nodes, axis=0), np.delete(own, covered.nodes)
         idle_sides = idle_sides + 1 if len(own) + len(other) == before else 0
         view, own, other = view.T, other, own
-    nodes = np.sort(np.concatenate([own, other])) if view.size else own[:0]
-    rows, columns = nodes[nodes < n], nodes[nodes >= n] - n
-    return Core(np.ascontiguousarray(signs[rows][:, columns]), rows, columns, signs, tuple(copies))
+    if not view.size:
+        view, own, other = view[:0, :0], own[:0], other[:0]
+    elif own[0] >= n:
+        view, own, other = view.T, other, own
+    return Core(np.array(view, order="C"), own, other - n, signs, tuple(copies))
 
 
 def _without_leaves(
@@ -279,10 +286,9 @@ def _without_leaves(
 
 
 def _repeated_rows(signs: Signs) -> _Copies:
-    classes = row_classes(signs)
-    sources = classes.kept[classes.member_of]
-    repeated = np.flatnonzero((sources != np.arange(len(signs))) & (classes.sign != 0))
-    return _Copies(repeated, sources[repeated], classes.sign[repeated])
+    sources, leading = _first_equals(signs)
+    (repeated,) = ((sources != np.arange(len(signs))) * leading).nonzero()
+    return _Copies(repeated, sources[repeated], (leading * leading[sources])[repeated])
 
 
 def _extended_rows(signs: Signs) -> _Copies:

@@ -42,6 +42,9 @@ class Stopping:
     def closes(self, bracket: Bracket) -> bool:
         return bracket.closes(self.tol) or self.neglects(bracket.lower.value, bracket.upper.value)
 
+    def wants_proof(self, lower: float, upper: float) -> bool:
+        return self.proves_at_once or upper <= lower * (1 + self.tol) or self.neglects(lower, upper)
+
     def neglects(self, lower: float, upper: float) -> bool:
         return self.negligible > 0 and upper - lower <= self.negligible
 
@@ -103,13 +106,13 @@ def drive(
     with np.errstate(all="ignore"), announcing(lambda: report(steps, state.lower, state.upper, True)):
         try:
             for steps, step in enumerate(() if stopping.closes(opening) else _until_failure(search)):
-                best.unproved = best.unproved.tightened(step.found)
-                lower, upper = best.promised()
-                if stopping.proves_at_once or upper <= lower * (1 + stopping.tol) or stopping.neglects(lower, upper):
-                    best.settle()
-                best.tell(state)
+                if is_new := step.found is not NOTHING_NEW:
+                    best.unproved = best.unproved.tightened(step.found)
+                    if stopping.wants_proof(*best.promised()):
+                        best.settle()
+                    best.tell(state)
                 report(steps, state.lower, state.upper, False)
-                if stopping.closes(best.bracket):
+                if is_new and stopping.closes(best.bracket):
                     break
                 flops += step.next_flops
                 if reason := stopping.stop_reason(steps, flops, max(step.next_flops, step.most_flops)):

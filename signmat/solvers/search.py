@@ -61,6 +61,8 @@ class Estimates:
 
     def tightened(self, other: "Estimates") -> "Estimates":
         """The better of each end. NaN never wins, and an upper end of 0 is a numerical failure unless it is a count."""
+        if other is NOTHING_NEW:
+            return self
         is_sound = other.upper_value > 0 or isinstance(other.upper_value, int)
         return Estimates(
             other.lower if self.lower_value < other.lower_value < math.inf else self.lower,

@@ -30,31 +30,43 @@ from signmat.certificates.rules.listed_products import least_products
 from signmat.certificates.spectral_norm import squared_spectral_norm_above
 from signmat.certificates.witnesses import CellWeights, Factors, Weights
 from signmat.errors import CertificateError
-from signmat.matrix.kinds import Floats, Listed, Signs
+from signmat.matrix.kinds import Floats, Listed, SignKind, Signs
 from signmat.matrix.validation import Array, first_place, is_ternary, require_real
 
 
 def max_upper(signs: Signs, factors: Factors, safety: SafetyFactor, *, measure: str = "mc") -> float:
     left, right, exact = _prepared(measure, signs, factors)
     longest = longest_rows_squared(left, right, safety, exact)
-    return root_above(longest / _margin_below(measure, signs, left, right, safety, exact) ** 2)
+    return root_above(longest / _margin_below(measure, signs, left, right, _doubt(longest, left, safety, exact)) ** 2)
 
 
 def listed_max_upper(kind: Listed, factors: Factors, safety: SafetyFactor, cancelled: Callable[[], object]) -> float:
     """`max_upper` without building Y."""
     left, right, exact = _prepared("mc", kind, factors)
     least = least_products(kind.cells, left, right, cancelled)
-    row, doubt = int(np.argmin(least)), _doubt(left, right, safety, exact)
+    longest = longest_rows_squared(left, right, safety, exact)
+    row, doubt = int(np.argmin(least)), _doubt(longest, left, safety, exact)
     if not float(least[row]) > doubt:
         ((_, products),) = signed_products(kind.submatrix(np.array([row])), left[[row]], right)
         raise wrong_sign("mc", row, int(np.argmin(products)))
-    return root_above(longest_rows_squared(left, right, safety, exact) / (Fraction(float(least[row])) - doubt) ** 2)
+    return root_above(longest / (Fraction(float(least[row])) - doubt) ** 2)
 
 
 def trace_upper(signs: Signs, factors: Factors, safety: SafetyFactor) -> float:
     left, right, exact = _prepared("tc", signs, factors)
     size = squared_norm_above(left, safety, exact=exact) * squared_norm_above(right, safety, exact=exact)
-    return root_above(size / signs.size / _margin_below("tc", signs, left, right, safety, exact) ** 2)
+    doubt = _doubt(longest_rows_squared(left, right, safety, exact), left, safety, exact)
+    return root_above(size / signs.size / _margin_below("tc", signs, left, right, doubt) ** 2)
+
+
+def max_ceiling(kind: SignKind) -> float:
+    """What `Factors.trivial` proves: its longest vector is the fullest line of the longer side."""
+    return root_above(Fraction(kind.fullest_lines()[kind.shape[0] < kind.shape[1]]))
+
+
+def trace_ceiling(kind: SignKind) -> float:
+    """Likewise: the squared norms of those factors are the number of observed cells and the shorter side."""
+    return root_above(Fraction(kind.size - kind.count(0), max(kind.shape)))
 
 
 def require_factors(measure: str, matrix: Array | Listed, factors: Factors) -> None:
@@ -78,16 +90,13 @@ def longest_rows_squared(left: Floats, right: Floats, safety: SafetyFactor, exac
     return Fraction(float(squared_row_norms(left).max())) * Fraction(float(squared_row_norms(right).max())) * growth**2
 
 
-def _doubt(left: Floats, right: Floats, safety: SafetyFactor, exact: bool) -> Fraction:
+def _doubt(longest: Fraction, left: Floats, safety: SafetyFactor, exact: bool) -> Fraction:
     """By Cauchy-Schwarz, the magnitudes in one dot product sum to at most the product of the longest rows."""
-    magnitude = Fraction(root_above(longest_rows_squared(left, right, safety, exact)))
-    return allowance(left.shape[1], safety, exact=exact) * magnitude
+    return allowance(left.shape[1], safety, exact=exact) * Fraction(root_above(longest))
 
 
-def _margin_below(
-    measure: str, signs: Signs, left: Floats, right: Floats, safety: SafetyFactor, exact: bool
-) -> Fraction:
-    doubt, least = _doubt(left, right, safety, exact), np.inf
+def _margin_below(measure: str, signs: Signs, left: Floats, right: Floats, doubt: Fraction) -> Fraction:
+    least = np.inf
     for rows, block in signed_products(signs, left, right):
         row, column = divmod(int(np.argmin(block)), block.shape[1])
         if not float(block[row, column]) > doubt:

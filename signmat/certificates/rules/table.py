@@ -65,7 +65,8 @@ class Rule(NamedTuple):
     proves: Proves
     # In bytes, from the kind and a witness whose arrays may have any shapes.
     memory: Callable[[Any, Any], int]
-    # No more than `proves` gives, for a few passes over the cells. A search opens with it.
+    # True whatever the witness, and for the one that a search opens with, no better than `proves` gives. It takes a
+    # few passes over the cells.
     roughly: Proves | None = None
     # For users, where the witness speaks of another matrix than theirs.
     statement: str | None = None
@@ -159,7 +160,7 @@ def _margin_rule() -> Rule:
     def memory(kind: Any, factors: by.Factors) -> int:
         return (_memory_of_tiles if is_tiled(kind, factors) else _per_cell(_WITH_PRODUCTS))(kind, factors)
 
-    return Rule("upper", by.Factors, _OWN_BASE, proves, memory)
+    return Rule("upper", by.Factors, _OWN_BASE, proves, memory, lambda proof: max_and_trace.max_ceiling(proof.kind))
 
 
 def _memory_of_list(kind: Any, witness: by.Witness) -> int:
@@ -259,7 +260,7 @@ _NAMED = (
         "mc",
         *_by_fourier("mc"),
         *_listed("mc"),
-        _dense("lower", by.Weights, max_and_trace.max_lower, _WITH_SPECTRAL_NORM),
+        _dense("lower", by.Weights, max_and_trace.max_lower, _WITH_SPECTRAL_NORM, roughly=lambda proof: 1.0),
         _margin_rule(),
     ),
     _with_powers(
@@ -273,7 +274,13 @@ _NAMED = (
             _WITH_SPECTRAL_NORM,
             roughly=lambda proof: max_and_trace.trace_floor(proof.kind.dense()),
         ),
-        _dense("upper", by.Factors, max_and_trace.trace_upper, _WITH_PRODUCTS),
+        _dense(
+            "upper",
+            by.Factors,
+            max_and_trace.trace_upper,
+            _WITH_PRODUCTS,
+            roughly=lambda proof: max_and_trace.trace_ceiling(proof.kind),
+        ),
     ),
     _with_powers("dc", *_dimension_rules(), has_whole_ends=True),
     Measure(

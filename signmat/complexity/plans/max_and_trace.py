@@ -59,13 +59,13 @@ def core_search(core: Core, task: Task, start: Start | None = None) -> Search:
 def opening_bracket(measure: str, kind: SignKind) -> Bracket:
     """What a few passes prove: Y = Y I from above, and from below one cell for mc, or equal weights for tc."""
     signs, (n, m) = kind.dense(), kind.shape
-    upper = prove(measure, "upper", kind, Factors.trivial(signs))
+    upper = prove(measure, "upper", kind, Factors.trivial(signs), roughly=True)
     if measure == "tc":
         return Bracket(prove(measure, "lower", kind, CellWeights(np.abs(signs)), roughly=True), upper)
-    row, column = divmod(int(np.argmax(signs != 0)), m)
-    one_cell = Weights(np.zeros_like(signs), np.zeros(n), np.zeros(m))
+    row, column = divmod(int((signs != 0).argmax()), m)
+    one_cell = Weights(np.zeros((n, m), dtype=np.int8), np.zeros(n), np.zeros(m))
     one_cell.Q[row, column] = one_cell.a[row] = one_cell.b[column] = 1
-    return Bracket(prove(measure, "lower", kind, one_cell), upper)
+    return Bracket(prove(measure, "lower", kind, one_cell, roughly=True), upper)
 
 
 def mc_of_cells(task: Task) -> Result:

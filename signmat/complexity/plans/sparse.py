@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -167,5 +167,6 @@ def _observed_cell(kind: Listed) -> tuple[Indices, Indices, Signs]:
     return row, np.argmax(kind.submatrix(row)[0] != 0, keepdims=True), np.full(1, -1, dtype=np.int8)
 
 
+@lru_cache(maxsize=64)
 def _dense_cost(shape: tuple[int, int]) -> Cost:
     return splitting_cost(Problem(np.broadcast_to(np.int8(1), (max(shape), min(shape)))))
