@@ -9,8 +9,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
 from time import monotonic, perf_counter
+from typing import Self
 
 from signmat.arguments import real_number
+
+# Work that cannot be cut short may end so long after the deadline.
+_GRACE_SECONDS = 2.0
 
 
 class Status(StrEnum):
@@ -36,6 +40,11 @@ class Budget:
     deadline: float = math.inf
     interruption: threading.Event = field(default_factory=threading.Event)
 
+    @classmethod
+    def lasting(cls, time_limit: float | None) -> Self:
+        """From now on. Only `budgeted` ties a budget to Ctrl-C."""
+        return cls(math.inf if time_limit is None else monotonic() + real_number("the time limit", time_limit, least=0))
+
     @property
     def seconds_left(self) -> float:
         return max(self.deadline - monotonic(), 0.0)
@@ -43,6 +52,10 @@ class Budget:
     def share(self, fraction: float) -> "Budget":
         """That part of the remaining time, with the same Ctrl-C."""
         return replace(self, deadline=monotonic() + fraction * self.seconds_left)
+
+    def would_far_overrun(self, seconds: float) -> bool:
+        """Whether work of that length, which cannot be cut short, is to be refused."""
+        return seconds > self.seconds_left + _GRACE_SECONDS
 
     def stop_reason(self, *, flops: float = 0.0) -> Status | None:
         """Why work of that size must not start, or None if it may."""
@@ -82,8 +95,7 @@ def _handler_of_ctrl_c() -> object:
 @contextmanager
 def budgeted(time_limit: float | None) -> Iterator[Budget]:
     """A budget that the first Ctrl-C ends, between two steps. A second Ctrl-C raises `KeyboardInterrupt` as usual."""
-    seconds = math.inf if time_limit is None else real_number("the time limit", time_limit, least=0)
-    deadline, handler = monotonic() + seconds, _handler_of_ctrl_c()
+    deadline, handler = Budget.lasting(time_limit).deadline, _handler_of_ctrl_c()
     if isinstance(handler, StopRequest):
         handler.is_patient = handler.has_work = True  # also after the block, when there is an answer to save
         yield Budget(deadline, handler.made)

@@ -40,7 +40,7 @@ _FEWEST_SAMPLES = 200
 # The rest of the time is for measuring the training error.
 _FITTING_SHARE = 0.7
 # Scaling, checking and measuring go over every cell, and cannot be cut short.
-_SECONDS_PER_CELL, _GRACE_SECONDS = 1e-7, 2.0
+_SECONDS_PER_CELL = 1e-7
 
 
 class FittedAtoms(NamedTuple):
@@ -94,7 +94,7 @@ class AtomFitter:
 
 
 def _require_time(shape: tuple[int, int], budget: Budget) -> None:
-    if (seconds := _SECONDS_PER_CELL * math.prod(shape)) > budget.seconds_left + _GRACE_SECONDS:
+    if budget.would_far_overrun(seconds := _SECONDS_PER_CELL * math.prod(shape)):
         raise InputError(
             f"coding {size_text(*shape)} numbers takes at least {seconds:.0f} s, far past the time limit; "
             "give more time, or fewer samples"

@@ -4,7 +4,7 @@ import argparse
 from typing import get_args
 
 from signmat.arguments import whole_number
-from signmat.budget import budgeted
+from signmat.budget import Budget, budgeted
 from signmat.cli import products
 from signmat.cli.inputs import add_input_arguments, load_input
 from signmat.cli.options import add_seed, add_time_limit, less_common, time_left
@@ -18,8 +18,6 @@ from signmat.errors import SignmatError
 from signmat.formats.vectors import Vectors, write_vectors
 from signmat.report.embedding import describe_embedding
 from signmat.solvers.factors.precision import Precision
-
-_GRACE_SECONDS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,11 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
             embedding = embed_within(matrix, options, settings, budget)
 
     def save(path: str) -> None:
-        seconds, left = (
-            products.seconds_for_coordinates(path, embedding.U.size + embedding.V.size),
-            time_left(arguments),
-        )
-        if embedding.trivial and left is not None and seconds > left + _GRACE_SECONDS:  # no work is lost with them
+        seconds = products.seconds_for_coordinates(path, embedding.U.size + embedding.V.size)
+        # No work is lost with trivial vectors.
+        if embedding.trivial and Budget.lasting(time_left(arguments)).would_far_overrun(seconds):
             raise SignmatError(
                 f"the trivial vectors would take about {seconds:.0f} s more, far past the time limit; "
                 "give more time, or a --dimension"
