@@ -9,13 +9,14 @@ import math
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from signmat.certificates.rounding import SafetyFactor, allowance, rescaled, root_below
 from signmat.certificates.rules.classes import Quotient, quotient, quotient_bytes, require_table, require_weights
 from signmat.certificates.spectral_norm import squared_spectral_norm_above
 from signmat.certificates.witnesses import Piece, Pieces
 from signmat.errors import CertificateError
-from signmat.matrix.kinds import SignKind
+from signmat.matrix.kinds import Floats, SignKind
 from signmat.matrix.validation import require_distinct, require_indices, require_real
 
 
@@ -45,10 +46,14 @@ def floor_of(measure: str, kind: SignKind) -> float:
 def pieces_bytes(kind: SignKind, witness: Pieces) -> int:
     sizes, largest = witness.sizes, 0.0
     if sizes.ndim == 2 and sizes.shape[1] == 2 and sizes.dtype.kind in "iu":
-        # The piece in float64 with its signs, and five matrices of its shorter side's size for the spectral norm.
-        sides = sizes.astype(float)
-        largest = (20 * sides.prod(axis=1) + 40 * sides.min(axis=1) ** 2).max(initial=0)
+        largest = piece_bytes(sizes).max(initial=0)
     return quotient_bytes(kind, witness) + min(int(largest), 60 * witness.M.size)
+
+
+def piece_bytes(sizes: ArrayLike) -> Floats:
+    """For each pair of sides: the piece in float64 with its signs, and five squares of the shorter, for its norm."""
+    sides = np.asarray(sizes, dtype=float)
+    return 20 * sides.prod(axis=-1) + 40 * sides.min(axis=-1) ** 2
 
 
 def _require_shapes(name: str, witness: Pieces, merged: Quotient) -> None:

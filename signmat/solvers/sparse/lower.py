@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from signmat.certificates.rules.pieces import piece_bytes
 from signmat.solvers.compiled import in_threads
 from signmat.solvers.search import Estimate, Step
 from signmat.solvers.sparse.costs import Clock, largest, partition_seconds, piece_seconds
@@ -103,8 +104,8 @@ def _cutting_seconds(graph: Graph) -> float:
 
 
 def _trace_pieces(descent: Descent, clock: Clock, seconds: float) -> Generator[Step, None, TraceWeights | None]:
-    graph, (n, m) = descent.graph, descent.graph.shape
-    whole = side = math.sqrt(n * m)
+    graph = descent.graph
+    whole = side = math.sqrt(math.prod(graph.shape))
     if whole > _CHEAPEST_SIDE and cover_seconds(graph, 0) > max(seconds, _BATCH_SECONDS):
         return None
 
@@ -112,7 +113,7 @@ def _trace_pieces(descent: Descent, clock: Clock, seconds: float) -> Generator[S
         steps = _STEPS_ON_RATINGS if side == whole and not graph.background else 4 + math.sqrt(side) / 5
         return cover_seconds(graph, steps, side)
 
-    if 20 * n * m + 40 * min(n, m) ** 2 > _MOST_BYTES or stage_seconds(whole) > seconds:
+    if piece_bytes(graph.shape) > _MOST_BYTES or stage_seconds(whole) > seconds:
         most = min(0.53 * whole, _LONGEST_SIDE / (1 + _COPIES), _MOST_CELLS / whole / (1 + _COPIES) ** 2)
         most = max(most, min(whole, _LEAST_SIDE))
         side = largest(stage_seconds, seconds, _CHEAPEST_SIDE, most)
