@@ -120,9 +120,13 @@ class SparsePlan(Plan[Reduction]):
         ends = (one if isinstance(one.witness, OnClasses) else one.in_floats() for one in result._bracket)
         return replace(result, _bracket=Bracket(*ends))
 
+    @cached_property
+    def _merged_signs(self) -> Signs:
+        return self.merged.kind.dense()
+
     def _is_factored(self) -> bool:
         """The dense solver then works on the observed cells alone, and has no use for a start."""
-        signs = self.merged.kind.dense()
+        signs = self._merged_signs
         return factoring_pays(Problem(signs if len(signs) >= signs.shape[1] else signs.T))
 
     def _effort(self) -> float:
@@ -144,7 +148,7 @@ class SparsePlan(Plan[Reduction]):
     def _dense_search(self, start: Start | None) -> Search:
         """On the merged matrix. Its witnesses are plain, unless the whole matrix is too large for that."""
         task, merged, kind = self.task, self.merged, self.task.matrix._kind
-        signs = merged.kind.dense()
+        signs = self._merged_signs
         if task.measure == "mc":
             core = core_of(signs)
             search = lifted(core_search(core, task, start), core.lift_lower, core.lift_upper)
