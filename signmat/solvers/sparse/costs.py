@@ -6,6 +6,8 @@ from time import monotonic
 
 from signmat.budget import Budget
 from signmat.solvers.search import Step, work
+from signmat.solvers.sparse.descent import Descent
+from signmat.solvers.sparse.graph import Nodes
 
 # The speed is judged from about so many nominal seconds of recent work, and at first taken to be the nominal one.
 _MEMORY, _FIRST_TRUST = 2.0, 0.2
@@ -49,10 +51,46 @@ def stars_seconds(nodes: int, cells: float) -> float:
     return 3e-5 + nodes * 2.5e-8 + cells * (4e-9 + min(nodes * 1e-14, 1e-8))
 
 
-def block_seconds(nodes: float, cells: float, rank: int, short: float, *, listed: bool = False) -> float:
-    """A step of a block that visits so many cells, all of its own or only those `listed`, and finds some `short`."""
-    visit = 4e-9 + 1.1e-10 * rank if listed else 1e-9 + 2.3e-11 * rank
-    return 2.5e-4 + cells * visit + short * (1e-8 + 2.2e-10 * rank) + nodes * rank * (2.5e-9 + 7e-12 * rank)
+class DescentCosts:
+    """They depend on how many of the blocks' cells are short, which shows only on the way."""
+
+    def __init__(self, descent: Descent) -> None:
+        self._descent, self._graph, self.edges = descent, descent.graph, len(descent.graph.neighbours) / 2
+        self._short_share = 0.15 if self._graph.background else 0.5
+
+    def cells(self, product: float) -> float:
+        return product / 2 if self._graph.is_symmetric else product
+
+    def visited(self, nodes: Nodes) -> float:
+        """A block visits all of its cells, or over a missing background only those listed."""
+        return self.cells(math.prod(self._graph.sides_of(nodes))) if self._graph.background else self.edges
+
+    def base_seconds(self) -> float:
+        """A step without its blocks."""
+        return 1.5 * stars_seconds(self._graph.size, self.edges) + 2e-4
+
+    def block_seconds(self, nodes: float, cells: float, rank: int) -> float:
+        """A step of a block that visits so many cells."""
+        visit = 1e-9 + 2.3e-11 * rank if self._graph.background else 4e-9 + 1.1e-10 * rank
+        short = self._short_share * cells
+        return 2.5e-4 + cells * visit + short * (1e-8 + 2.2e-10 * rank) + nodes * rank * (2.5e-9 + 7e-12 * rank)
+
+    def step_seconds(self) -> float:
+        """A step with the present blocks. It notes how many of their cells were short in the last one."""
+        blocks = self._descent.blocks
+        visited = [self.visited(block.nodes) for block in blocks]
+        if blocks and all(block.short_cells is not None for block in blocks):
+            self._short_share = sum(block.short_cells or 0 for block in blocks) / sum(visited)
+        costs = (
+            self.block_seconds(len(block.nodes), cells, block.rank)
+            for block, cells in zip(blocks, visited, strict=True)
+        )
+        return self.base_seconds() + sum(costs)
+
+    def fit_seconds(self) -> float:
+        """A step of the stars alone, beside the present blocks."""
+        visited = sum(self.visited(block.nodes) for block in self._descent.blocks)
+        return stars_seconds(self._graph.size, self.edges + self._short_share * visited)
 
 
 def piece_seconds(rows: float, columns: float, *, is_symmetric: bool) -> float:

@@ -20,6 +20,7 @@ from signmat.solvers.sparse.graph import Edges, Graph, Nodes, end_to_end, stored
 from signmat.solvers.sparse.parts import grouped
 from signmat.solvers.sparse.stars import AXIS, LOAD, SPILL, STIFFNESS, WEIGHT, Pace, Shortfalls, Stars
 
+STEPS_BETWEEN_ROTATIONS = 10
 # With no line outside the core, this g leaves its first axis as good as free.
 _UNBOUND = 1e3
 _FETCHED = 1024

@@ -39,6 +39,11 @@ class Pace(NamedTuple):
     is_brisk: bool = False
 
 
+def between(first: float, last: float, done: float) -> float:
+    """What falls geometrically from `first` to `last`, when that part of the way is `done`."""
+    return first * (last / first) ** done
+
+
 class Stars:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.table = graph, np.ones((graph.size, 2))

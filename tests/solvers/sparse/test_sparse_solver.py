@@ -12,7 +12,7 @@ from signmat.analysis.generalization import matrix_question
 from signmat.certificates.witnesses import Factors, Pieces, Stars
 from signmat.complexity.plans import sparse as plan
 from signmat.errors import TooLargeError
-from signmat.solvers.sparse import lower, rounds, upper
+from signmat.solvers.sparse import housing, lower, rounds
 from tests.oracles import odd_matrix
 
 MEASURES = {"mc": max_complexity, "tc": trace_complexity}
@@ -100,12 +100,12 @@ def test_matrices_of_one_sign(signs):
 def test_many_blocks_and_pieces_in_half_precision(name, measure, threads, monkeypatch):
     """The limits are shrunk, so that a small matrix is cut as a large one would be."""
     for module, constant, value in [
-        (upper, "_FIRST_CORE", 42),
-        (upper, "_SIDE", 12),
-        (upper, "_SIDE_RANK", 12),
-        (upper, "_LEAST_PART", 20),
-        (upper, "_LEAST_RANK", 8),
-        (upper, "_MOST_NUMBERS", {"mc": 4000, "tc": 1700}),
+        (housing, "_FIRST_CORE", 42),
+        (housing, "_SIDE", 12),
+        (housing, "_SIDE_RANK", 12),
+        (housing, "_LEAST_PART", 20),
+        (housing, "_LEAST_RANK", 8),
+        (housing, "_MOST_NUMBERS", {"mc": 4000, "tc": 1700}),
         (lower, "_MOST_BYTES", 0),
         (signmat.solvers.sparse.graph, "_MOST_IN_SINGLE_PRECISION", 0),
         (signmat.solvers.sparse.descent, "_LEAST_FOR_LANES", 0),
