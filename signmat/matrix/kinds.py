@@ -487,7 +487,7 @@ class XorKind(SignKind):
 
     def listed(self, background: int | None = None) -> Listed:
         if background is None:
-            background = 0 if self.count(0) >= self.count(-1) else -1
+            background = self.commoner_background()
         words = np.arange(self.shape[0])
         first_row = self.signs[self.classes(words)]
         shifts = np.flatnonzero(first_row != background)

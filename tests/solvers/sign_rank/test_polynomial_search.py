@@ -15,6 +15,7 @@ from signmat.solvers.sign_rank.final_polynomials import PolynomialFinder
 from signmat.solvers.sign_rank.state import RankState
 from signmat.solvers.sign_rank.symmetries import column_symmetries
 from tests.checking import prove
+from tests.searches import returned
 
 SAMPLE = Path(__file__).parents[2] / "certificates" / "samples" / "format-1-polynomials.npz"
 
@@ -27,11 +28,7 @@ def scrambled(signs, seed=0):
 
 def symmetries(signs, most=2000):
     search = column_symmetries(signs, most, np.random.default_rng(0))
-    try:
-        while True:
-            next(search)
-    except StopIteration as end:
-        return [tuple(permutation) for permutation in end.value.tolist()]
+    return [tuple(permutation) for permutation in returned(search).tolist()]
 
 
 def is_symmetry(signs, permutation):
