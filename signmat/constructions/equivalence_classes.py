@@ -1,6 +1,5 @@
 """All small sign matrices, up to permuting and negating rows and columns, which changes no measure."""
 
-from functools import lru_cache
 from itertools import combinations, permutations
 from math import factorial, prod
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from signmat.arguments import whole_number
+from signmat.budget import Budget
 from signmat.errors import InputError
 
 # 7 x 7 has 8,102 classes, and 8 x 8 some 650,000.
@@ -16,6 +16,9 @@ _MOST_CELLS = 49
 
 # Rows as words of bits, with 1 for -1. Each is negated so that its highest bit is 0.
 _Words = NDArray[np.signedinteger[Any]]
+_Classes = tuple[_Words, tuple[int, ...]]
+
+_LISTED: dict[tuple[int, int], _Classes] = {}
 
 
 def equivalence_classes(n: int, m: int | None = None) -> dict[str, int]:
@@ -27,30 +30,42 @@ def equivalence_classes(n: int, m: int | None = None) -> dict[str, int]:
     >>> equivalence_classes(3)
     {'signs:+++/+++/+++': 32, 'signs:+++/+++/++-': 288, 'signs:+++/++-/+-+': 192}
     """
+    return classes_within(Budget(), n, m)
+
+
+def classes_within(budget: Budget, n: int, m: int | None = None) -> dict[str, int]:
+    """A part of the list is of no use, so the end of the budget raises."""
     n = whole_number("the number of rows", n, least=1)
     m = n if m is None else whole_number("the number of columns", m, least=1)
     if n * m > _MOST_CELLS:
         raise InputError(f"{n} x {m} has too many classes; choose up to {_MOST_CELLS} cells, or sample with random")
-    firsts, counts = _classes(max(n, m), width := min(n, m))
+    firsts, counts = _classes(max(n, m), width := min(n, m), budget)
     is_negative = firsts[:, :, None] >> np.arange(width)[::-1] & 1
     marks = np.where(is_negative if n >= m else is_negative.transpose(0, 2, 1), "-", "+")
     specs = ("signs:" + "/".join(map("".join, rows)) for rows in marks.tolist())
     return {spec: count * 2 ** (n + m - 1) for spec, count in zip(specs, counts, strict=True)}
 
 
-@lru_cache(maxsize=64)
-def _classes(height: int, width: int) -> tuple[_Words, tuple[int, ...]]:
+def _classes(height: int, width: int, budget: Budget) -> _Classes:
+    if (height, width) not in _LISTED:
+        _LISTED[height, width] = _listed(height, width, budget)
+    return _LISTED[height, width]
+
+
+def _listed(height: int, width: int, budget: Budget) -> _Classes:
     """The first matrix of each class, and how many in the class have only +1 in their first row and column.
 
     Every class arises from one with a row less. Each new one strikes out the other candidates in its orbit.
     """
     if height == 1:
         return np.zeros((1, 1), dtype=np.int64), (1,)
-    shorter, words, images = _classes(height - 1, width)[0], np.arange(2 ** (width - 1)), _images(width)
+    shorter, words, images = _classes(height - 1, width, budget)[0], np.arange(2 ** (width - 1)), _images(width)
     places = 2 ** (width * np.arange(height)[::-1])
     extended = np.vstack([np.repeat(shorter.T, len(words), axis=1), np.tile(words, len(shorter))])
     left, counts = np.unique(places @ _sorted(extended)), {}
     while len(left):
+        if budget.stop_reason():
+            raise InputError("listing the classes takes longer than the time limit; give more time, or a smaller size")
         rows = left[0] // places % 2**width
         # Every candidate has a row of +1, so it is enough to negate the columns in the ways that make one.
         distinct, repeats = np.unique(rows, return_counts=True)

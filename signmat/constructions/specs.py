@@ -17,10 +17,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from signmat.budget import Budget
 from signmat.constructions.building import written_signs
 from signmat.constructions.combinations import padded, tensor_power
 from signmat.constructions.communication import disjointness, greater_than, identity, inner_product
-from signmat.constructions.equivalence_classes import equivalence_classes
+from signmat.constructions.equivalence_classes import classes_within, equivalence_classes
 from signmat.constructions.graph_matrices import adjacency, biadjacency, graph_builder
 from signmat.constructions.hadamard_matrices import hadamard, paley, sylvester
 from signmat.constructions.projective_planes import projective_plane
@@ -101,7 +102,7 @@ def spec_arguments(spec: str) -> dict[str, float]:
     return numbers | {transform.name: transform.bound.args[1] for transform in transforms}
 
 
-def expanded(spec: str) -> list[str]:
+def expanded(spec: str, budget: Budget | None = None) -> list[str]:
     """The specs for every combination of the ranges FIRST..LAST or FIRST..LAST..STEP and the lists {A,B,C}.
 
     `all:NxM` stands for one matrix of each class under permuting and negating rows and columns.
@@ -112,18 +113,19 @@ def expanded(spec: str) -> list[str]:
     try:
         choices = [_choices(part) if index % 2 else [_fixed(part)] for index, part in enumerate(_SEVERAL.split(spec))]
         _require_few(math.prod(map(len, choices)))
-        return [single for combination in product(*choices) for single in _classes_or_itself("".join(combination))]
+        specs, budget = map("".join, product(*choices)), budget or Budget()
+        return [single for one in specs for single in _classes_or_itself(one, budget)]
     except InputError as error:
         raise InputError(f"spec {spec!r:.80}: {error}") from error
 
 
-def _classes_or_itself(spec: str) -> list[str]:
+def _classes_or_itself(spec: str, budget: Budget) -> list[str]:
     first, at, transforms = spec.partition("@")
     name, _, text = first.partition(":")
     if name != "all":
         return [spec]
     bound = _bind(name, equivalence_classes, "all:", text).bound
-    return [single + at + transforms for single in equivalence_classes(*bound.args, **bound.kwargs)]
+    return [single + at + transforms for single in classes_within(budget, *bound.args, **bound.kwargs)]
 
 
 class _Call(NamedTuple):

@@ -2,10 +2,12 @@
 
 import csv
 import errno
+import itertools
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -244,6 +246,21 @@ def test_time_limits_leave_inputs_or_cut_rows_short(run, saved):
     assert run("random:30,seed=0..3", measures="mc", time_limit_each=0).cut_short == 4
     assert run("random:30,seed=0..3", measures="mc", time_limit_each=0, redo=True).computed == 4
     assert all(row["mc"]["lower"] < row["mc"]["upper"] for row in saved().values())
+
+
+def test_a_long_listing_of_classes_ends_with_the_time_limit(run, command, monkeypatch):
+    assert run("all:3x3", "short.jsonl", time_limit=0).left == 3
+    monkeypatch.setattr("signmat.budget.monotonic", itertools.count().__next__)
+    with pytest.raises(InputError, match="'all:7x7': listing the classes takes longer than the time limit"):
+        run("all:7x7", time_limit=5)
+    status, _, notes = command("sweep", "all:7x7", "--time-limit", 5, "-o", ROWS)
+    assert (status, "give more time" in notes, ROWS.exists()) == (2, True, False)
+
+
+def test_ctrl_c_during_a_listing_ends_the_sweep_as_any_other(run, monkeypatch):
+    monkeypatch.setattr("signmat.budget.Budget.stop_reason", lambda _: signal.raise_signal(signal.SIGINT))
+    summary = run("all:7x7")
+    assert (summary.interrupted, summary.computed, len(summary.to_frame()), ROWS.exists()) == (True, 0, 0, False)
 
 
 def test_the_inputs_share_the_time_of_the_whole_run(run, pool, rigged):

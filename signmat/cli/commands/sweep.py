@@ -56,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = input_names(arguments.inputs, arguments.output)
+    names = input_names(arguments.inputs, arguments.output, time_left(arguments))
 
     def print_summary(summary: SweepSummary) -> None:
         print_answer(arguments, summary.to_dict, lambda: describe_sweep(summary, names, verbose=arguments.verbose))

@@ -88,7 +88,10 @@ def sweep(
     workers = None if workers is None else whole_number("the number of workers", workers, least=1)
     _require_usable(executor, device, {"progress": progress, "waiting": waiting})
     outputs = _checked_outputs(output, csv)
-    given = input_names(inputs, output)
+    try:
+        given = input_names(inputs, output, max(deadline - monotonic(), 0))
+    except KeyboardInterrupt:  # the inputs are not known yet, and no file has been touched
+        return Tally(os.fspath(output), {}).summary(interrupted=True)
     names = _without_outputs(given, outputs)
     _require_file_for_reading_options(names.values(), options)
     left_out = [name for key, name in given.items() if key not in names]

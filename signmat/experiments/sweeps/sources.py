@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Self
 
+from signmat.budget import Budget
 from signmat.constructions.specs import expanded, is_spec, looks_like_spec
 from signmat.errors import InputError, SignmatError
 from signmat.files import PathLike
 from signmat.formats.reading import file_content
 from signmat.text import printable
+
+# Under any time limit, a short list of classes is written out, and its inputs are left for a later run.
+_LEAST_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -63,15 +67,16 @@ def _path_from(rows: PathLike, name: str) -> str:
     return f"./{path}" if looks_like_spec(path) else path
 
 
-def input_names(inputs: PathLike | Iterable[PathLike], rows: PathLike) -> dict[str, str]:
+def input_names(inputs: PathLike | Iterable[PathLike], rows: PathLike, time_limit: float | None) -> dict[str, str]:
     """Each input once, by its key, with the ranges of specs written out."""
+    budget = Budget.lasting(None if time_limit is None else max(time_limit, _LEAST_SECONDS))
     names: dict[str, str] = {}
     for given in [inputs] if isinstance(inputs, str) or not isinstance(inputs, Iterable) else inputs:
         if not isinstance(given, str | os.PathLike) or "\0" in (name := os.fsdecode(given)):
             raise InputError(f"{given!r:.40} is neither a path nor a spec; save a matrix with signmat.write first")
         if name == "-":
             raise InputError("a sweep cannot be resumed from standard input; save it as a file")
-        for single in expanded(name) if is_spec(name) else [name]:
+        for single in expanded(name, budget) if is_spec(name) else [name]:
             names.setdefault(key_of(single, rows), single)
     if not names:
         raise InputError("there is no input; give files or specs")
