@@ -9,7 +9,6 @@ from typing import Any
 
 from signmat.certificates.archive import Archive, save_arrays
 from signmat.certificates.claims import Claims, Failure, Intervals, Texts, claimed_measures, require_outline
-from signmat.certificates.export.script import checking_script
 from signmat.certificates.witnesses import Obstruction, Witness
 from signmat.errors import CertificateError, InputError
 from signmat.files import PathLike, written_whole
@@ -55,6 +54,8 @@ class Certificate:
 
     def save_checker(self, path: PathLike) -> None:
         """Write a Python program that checks this certificate's file, and needs only NumPy."""
+        from signmat.certificates.export.script import checking_script
+
         script = checking_script(self.matrix._kind, self._claims)
         with written_whole(path) as stream:
             stream.write(script.encode())

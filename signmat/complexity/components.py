@@ -18,7 +18,8 @@ def components_of(signs: Signs) -> list[Part]:
     if signs.all():
         return [Part(np.arange(n), np.arange(m))]
     root = spanning_forest(signs).root
-    return [Part(np.flatnonzero(root[:n] == one), np.flatnonzero(root[n:] == one)) for one in np.unique(root)]
+    roots = np.flatnonzero(root == np.arange(n + m))
+    return [Part(np.flatnonzero(root[:n] == one), np.flatnonzero(root[n:] == one)) for one in roots]
 
 
 def across_components(shape: tuple[int, int], blocks: Sequence[Part], searches: Sequence[Search], tol: float) -> Search:

@@ -40,7 +40,7 @@ def require_indices(name: str, array: Array, limit: int, length: int | None = No
 
 def require_distinct(name: str, indices: Array, limit: int) -> None:
     require_indices(name, indices, limit)
-    if len(np.unique(indices)) < len(indices):
+    if (np.diff(np.sort(indices)) == 0).any():
         raise CertificateError(f"{name} lists an index twice")
 
 

@@ -11,7 +11,6 @@ from signmat.matrix.cell_list import LISTED_ABOVE
 from signmat.report.explanation import describe_explanation
 from signmat.report.matrix import describe_matrix
 from signmat.report.results import describe_result, margin_text
-from signmat.report.standing import describe_gaps
 from signmat.report.terminal import aligned, verbose_adds, wrapped
 from signmat.text import printable
 
@@ -20,6 +19,8 @@ def describe_analysis(analysis: Analysis, name: str, *, verbose: bool = False) -
     results = [describe_result(result, verbose=verbose) for result in analysis.results]
     parts = [describe_matrix(analysis.matrix, name, verbose=verbose)]
     if verbose:
+        from signmat.report.standing import describe_gaps
+
         parts += [*results, _describe_hardness(analysis), describe_gaps(analysis.standing)]
     else:
         parts += ["\n".join(results), wrapped(_meaning(analysis))]

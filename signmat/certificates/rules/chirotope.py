@@ -12,6 +12,7 @@ s_0 < ... < s_(d-1) of the columns, true if its determinant [s] is positive, and
 If the clauses cannot be satisfied, dc > d. If they can, nothing follows.
 """
 
+from functools import cache
 from itertools import combinations, product
 from math import comb
 from typing import TypeAlias
@@ -59,12 +60,17 @@ def _subsets_with_last(k: int, size: int) -> Indices:
 
 def last_relations(k: int, rank: int) -> Clauses:
     """The variables of [Kab], [Kce], [Kac], [Kbe], [Kae] and [Kbc], for each relation with the last of k columns."""
-    # Places within K + {a, b, c, e}: a determinant takes all of them but the other pair.
+    return variables(_subsets_with_last(k, rank + 2)[:, _places_of_determinants(rank)]).reshape(-1, 6)
+
+
+@cache
+def _places_of_determinants(rank: int) -> Indices:
+    """Within K + {a, b, c, e}: a determinant takes all places but the other pair."""
     places = [
         [[place for place in range(rank + 2) if place not in four or place in (four[i], four[j])] for i, j in _PAIRS]
         for four in combinations(range(rank + 2), 4)
     ]
-    return variables(_subsets_with_last(k, rank + 2)[:, places]).reshape(-1, 6)
+    return np.array(places)
 
 
 def _three_term_clauses(k: int, rank: int) -> Clauses:
@@ -79,7 +85,7 @@ def _row_clauses(signs: Signs, rank: int) -> Clauses:
     for subset, signed_minors in zip(subsets, minors * (-1) ** places, strict=True):
         part = signs[:, subset]
         part = part[part.all(axis=1)]
-        codes = np.unique((part != part[:, :1]) @ (1 << places))
+        codes = np.flatnonzero(np.bincount((part != part[:, :1]) @ (1 << places)))
         literals = (1 - 2 * (codes[:, None] >> places & 1)) * signed_minors
         clauses += [literals, -literals]
     return np.concatenate(clauses).astype(np.int32)

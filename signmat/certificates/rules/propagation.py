@@ -40,16 +40,19 @@ def first_unproved(
     slots = _slots(np.append(lemmas, 0))
     given = [chunk for group in clauses for chunk in _given_chunks(group)]
     learned: list[_Chunk] = []
+    lanes, is_open = ends[:0], np.ones((2 * variables + 2, 0), dtype=bool)
     for first in range(0, len(ends), _LANES):
-        lanes = np.arange(first, min(first + _LANES, len(ends)))
-        learned += _lemma_chunks(slots, starts, ends, lanes)
-        is_open = np.ones((2 * variables + 2, len(lanes)), dtype=bool)
-        is_open[0] = False
-        for lane, lemma in enumerate(lanes):
-            is_open[slots[starts[lemma] : ends[lemma]], lane] = False
-        while lanes.size:
+        lemmas = np.arange(first, min(first + _LANES, len(ends)))
+        learned += _lemma_chunks(slots, starts, ends, lemmas)
+        assumed = np.ones((len(is_open), len(lemmas)), dtype=bool)
+        assumed[0] = False
+        for lane, lemma in enumerate(lemmas):
+            assumed[slots[starts[lemma] : ends[lemma]], lane] = False
+        lanes, is_open = np.concatenate([lanes, lemmas]), np.concatenate([is_open, assumed], axis=1)
+        # A sweep for a few lanes costs much for each, so they wait for the next lemmas, if there are any.
+        while len(lanes) > (_LANES // 8 if first + _LANES < len(ends) else 0):
             words = _packed(is_open)
-            waiting = _unpacked(_sweep(words, lanes, [*reversed(learned), *given], spend), len(lanes))
+            waiting = _unpacked(_sweep(words, lanes, [*given, *learned][::-1], spend), len(lanes))
             after = _unpacked(words, len(lanes))
             waiting &= (after[0::2] | after[1::2]).all(axis=0)  # a variable with neither value is a conflict too
             if (stuck := waiting & (after == is_open).all(axis=0)).any():
@@ -65,13 +68,15 @@ def _sweep(is_open: _Words, lanes: Indices, chunks: Sequence[_Chunk], spend: Cal
     waiting = from_lane[0].copy()
     for slots, lemmas in chunks:
         spend(slots.size * (width + 2) + 2000 * len(slots))
-        literals = is_open.take(slots, axis=0)
-        one, two = literals[0].copy(), np.zeros_like(literals[0])
-        for literal in literals[1:]:
+        one, no_true = is_open.take(slots[0], axis=0), is_open.take(slots[0] ^ 1, axis=0)
+        two = np.zeros_like(one)
+        for place in slots[1:]:
+            no_true &= is_open.take(place ^ 1, axis=0)
+            literal = is_open.take(place, axis=0)
             two |= one & literal
             one |= literal
         # A clause acts where it has at most one open literal and no true one. A lemma acts only on later lemmas.
-        acts = np.bitwise_and.reduce(is_open.take(slots ^ 1, axis=0), axis=0) & ~two & waiting
+        acts = no_true & ~two & waiting
         if lemmas is not None:
             acts &= from_lane[np.searchsorted(lanes, lemmas, side="right")]
         clause, word = np.divmod(np.flatnonzero(acts != 0), width)
@@ -79,8 +84,9 @@ def _sweep(is_open: _Words, lanes: Indices, chunks: Sequence[_Chunk], spend: Cal
         np.bitwise_and.at(waiting, word, ~(acting & ~one[clause, word]))
         if not waiting.any():
             break
-        implied = literals[:, clause, word] & acting
-        np.bitwise_and.at(is_open.reshape(-1), ((slots[:, clause] ^ 1) * width + word).ravel(), ~implied.ravel())
+        literals = slots.take(clause, axis=1)
+        implied = is_open.take(literals * width + word) & acting
+        np.bitwise_and.at(is_open.reshape(-1), ((literals ^ 1) * width + word).ravel(), ~implied.ravel())
     return waiting
 
 

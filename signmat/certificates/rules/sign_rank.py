@@ -182,7 +182,7 @@ def shattered_lower(kind: SignKind, witness: Shattered, safety: SafetyFactor) ->
     part = _full_submatrix(kind, witness)
     tall = part if len(part) >= part.shape[1] else part.T
     k = tall.shape[1]
-    shown = len(np.unique(tall * tall[:, :1], axis=0))
+    shown = len({row.tobytes() for row in tall * tall[:, :1]})
     if shown != 2 ** (k - 1):
         raise CertificateError(
             f"dc_shattered_rows and dc_shattered_columns show {shown} patterns up to negation, not all 2^{k - 1}"

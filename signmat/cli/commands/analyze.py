@@ -12,7 +12,6 @@ from signmat.cli.saving import Output, certificate_output, require_outputs, save
 from signmat.complexity.settings import Settings
 from signmat.errors import InputError
 from signmat.report.analysis import describe_analysis
-from signmat.report.pages.analysis import save_report
 from signmat.solvers.device import device_named
 
 
@@ -73,5 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _write_report(analysis: Analysis, path: str, arguments: argparse.Namespace) -> None:
+    from signmat.report.pages.analysis import save_report
+
     name = None if arguments.input == "-" else without_folder(arguments.input)
     save_report(analysis, path, name=name, time_limit=options.time_left(arguments))

@@ -23,7 +23,7 @@ def absent_patterns(signs: Signs, size: int) -> Generator[Step, None, Indices]:
     n, m = signs.shape
     members, patterns = sets_of(m, size)[:, None] >> np.arange(m) & 1, 2 ** (size - 1)
     # Signs times half of 1, 2, 4, ... sum to a size that names the pattern. A missing cell takes it out of range.
-    places = (members * 2.0 ** (members.cumsum(axis=1) - 2)).astype(np.float32)
+    places = (members << members.cumsum(axis=1)).astype(np.float32) / 4
     entries = np.where(signs.T == 0, 8 * patterns, signs.T.astype(np.float32))
     counts, height = [], max(_CODES_PER_STEP // n, 1)
     for start in range(0, len(places), height):

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from signmat.budget import Budget
-from signmat.certificates.rounding import SafetyFactor
-from signmat.certificates.rules.sign_rank import wrong_cells
+from signmat.certificates.rounding import signed_products
 from signmat.certificates.witnesses import Factors
 from signmat.matrix.kinds import Floats, Signs
 from signmat.solvers.factors.integers import integer_factors
@@ -58,7 +57,7 @@ def random_projection(
                 break
             projection = _gaussian_projection(width, dimension, generator)
             drawn = Factors(left @ projection, right @ projection)
-            if next(wrong_cells(signs, drawn, SafetyFactor.PROVE), None) is None:
+            if all(block.min() > 0 for _, block in signed_products(signs, drawn.U, drawn.V)):
                 return drawn
         return None
 

@@ -224,7 +224,7 @@ def _add(solver: Any, clauses: Clauses) -> Search:
     for start in range(0, len(clauses), _CLAUSES_PER_STEP):
         batch = clauses[start : start + _CLAUSES_PER_STEP]
         yield work(2e-6 * len(batch))
-        solver.append_formula(batch.tolist())
+        solver.append_formula(zip(*batch.T.tolist(), strict=True))  # a list for each clause takes as long as adding it
 
 
 def _solved(solver: Any, most_conflicts: int) -> Generator[Step, None, bool | None]:

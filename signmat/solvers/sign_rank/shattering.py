@@ -1,6 +1,7 @@
 """Searching for k columns on which the rows show every pattern of signs, up to negation."""
 
 from collections.abc import Generator
+from functools import cache
 from itertools import count
 from math import comb
 
@@ -84,6 +85,14 @@ def richest_columns(
     """
     n, m = signs.shape
     counter = PatternCounter(signs)
+
+    @cache  # the search keeps coming back to its best sets
+    def with_each_column(kept: frozenset[int]) -> Indices:
+        columns = np.array(list(kept))
+        patterns = counter.with_each_column(columns)
+        patterns[columns] = -(2**k)
+        return patterns
+
     chosen = generator.choice(m, k, replace=False)
     best, most = chosen.copy(), -1
     seconds = counter.seconds(k)
@@ -93,8 +102,7 @@ def richest_columns(
         if swap % per_step == 0:
             yield work(min(per_step, swaps - swap) * seconds)
         chosen = generator.permutation(chosen)
-        patterns = counter.with_each_column(chosen[1:])
-        patterns[chosen[1:]] = -(2**k)
+        patterns = with_each_column(frozenset(chosen[1:].tolist()))
         chosen[0] = np.argmax(patterns + _TEMPERATURE * generator.gumbel(size=m))
         if patterns[chosen[0]] > most:
             best, most = chosen.copy(), int(patterns[chosen[0]])
