@@ -31,6 +31,7 @@ def test_the_help_of_a_command_loads_no_heavy_library(assert_loads, name):
 
 def test_analyzing_a_spec_loads_no_other_command_and_no_heavy_library(assert_loads):
     never = ["signmat.cli.commands.verify", "charset_normalizer", *HEAVY]
+    never += ["signmat.report.pages", "signmat.theorems", "signmat.certificates.export", "signmat.solvers.norms"]
     assert_loads(running("analyze", "hadamard:2"), "signmat.cli.commands.analyze", never=never)
 
 

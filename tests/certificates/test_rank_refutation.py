@@ -50,7 +50,7 @@ def checked(clauses, lemmas, variables):
     return first_unproved([np.array(clauses, dtype=np.int32)], flat, variables, lambda words: None)
 
 
-@pytest.mark.parametrize(("lanes", "chunk"), [(2048, 16384), (5, 30)])
+@pytest.mark.parametrize(("lanes", "chunk"), [(2048, 16384), (8, 30)])
 def test_the_checker_agrees_with_naive_propagation(monkeypatch, lanes, chunk):
     monkeypatch.setattr(propagation, "_LANES", lanes)
     monkeypatch.setattr(propagation, "_CHUNK_LITERALS", chunk)
@@ -71,6 +71,12 @@ def test_the_checker_agrees_with_naive_propagation(monkeypatch, lanes, chunk):
         assert not (satisfiable and unproved is None)
         outcomes.append(unproved is None)
     assert 20 < sum(outcomes) < 100
+
+
+def test_a_false_lemma_that_waits_for_the_next_batch_is_still_refused(monkeypatch):
+    monkeypatch.setattr(propagation, "_LANES", 8)
+    # The first is the only one of its batch that is open after a sweep. Once it stands, all the others follow.
+    assert checked([[1, 2, 2], [-1, 3, 3], [-1, -3, -3]], [[1], *[[3]] * 20], 3) == 0
 
 
 def test_lemmas_cannot_support_each_other_in_a_circle():

@@ -11,7 +11,7 @@ import signmat
 from signmat import CertificateError
 from signmat.certificates import spectral_norm
 from signmat.certificates.outward import interval_text
-from signmat.certificates.rounding import SafetyFactor, rescaled, root_above, root_below
+from signmat.certificates.rounding import SafetyFactor, rescaled, root_above, root_below, squared_norm_above
 from signmat.certificates.spectral_norm import squared_spectral_norm_above
 from signmat.certificates.witnesses import CellWeights, Factors, Weights
 from tests.checking import prove
@@ -42,6 +42,12 @@ def test_the_spectral_norm_is_bounded_from_above_and_closely(seed):
     square = squared_spectral_norm_above(matrix, TIGHTEST)
     assert bounds_the_norm(square, matrix)
     assert not bounds_the_norm(square * (1 - Fraction(1, 10**12)), matrix)
+
+
+@pytest.mark.parametrize("exponent", [0, -399, -402, -520, -540])
+def test_a_sum_of_squares_is_bounded_though_its_terms_underflow(exponent):
+    matrix = np.ldexp(np.random.default_rng(0).random((4, 4)) * [1, 2.0**-130, 2.0**-140, 2.0**-600], exponent)
+    assert squared_norm_above(matrix, TIGHTEST) >= (exactly(matrix) ** 2).sum()
 
 
 @pytest.mark.parametrize("routine", ["eigvalsh", "cholesky"])
