@@ -268,6 +268,8 @@ def _without_leaves(
     """Peels both sides with running counts, since a long chain would otherwise take a pass for every link."""
     views, nodes = (signs, signs.T), (rows, columns)
     counts = [np.count_nonzero(view, axis=1) for view in views]
+    if min(counts[0].min(), counts[1].min()) > 1:
+        return signs, rows, columns
     alive = [np.ones(len(view), dtype=bool) for view in views]
     side, idle_sides = 0, 0
     while idle_sides < 2:
@@ -280,8 +282,6 @@ def _without_leaves(
         alive[side][leaves] = False
         counts[1 - side] -= np.bincount(partners, minlength=block.shape[1])
         side = 1 - side
-    if alive[0].all() and alive[1].all():
-        return signs, rows, columns
     return signs[alive[0]][:, alive[1]], rows[alive[0]], columns[alive[1]]
 
 

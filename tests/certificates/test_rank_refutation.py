@@ -76,7 +76,7 @@ def test_the_checker_agrees_with_naive_propagation(monkeypatch, lanes, chunk):
 def test_a_false_lemma_that_waits_for_the_next_batch_is_still_refused(monkeypatch):
     monkeypatch.setattr(propagation, "_LANES", 8)
     # The first is the only one of its batch that is open after a sweep. Once it stands, all the others follow.
-    assert checked([[1, 2, 2], [-1, 3, 3], [-1, -3, -3]], [[1], *[[3]] * 20], 3) == 0
+    assert checked([[1, 2], [-1, 3], [-1, -3]], [[1], *[[3]] * 20], 3) == 0
 
 
 def test_lemmas_cannot_support_each_other_in_a_circle():
