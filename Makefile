@@ -9,8 +9,10 @@ demo: $(VENV)/.installed
 	$(BIN)/signmat analyze examples/southern-women.csv --certificate build/women.npz --report build/women.html
 	$(BIN)/signmat check build/women.npz
 
+# Many tests start Python, which may be set to keep no bytecode. Each core has a worker, so no library gets threads.
 test: $(VENV)/.installed-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(BIN)/python -m compileall -q signmat
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

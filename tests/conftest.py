@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import signal
 import subprocess
@@ -8,12 +9,27 @@ import pytest
 from signmat.cli.main import main
 
 
+def pytest_configure():
+    """With all the libraries and tests in memory, the usual rate of garbage collection takes much of a run."""
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _ctrl_c_is_heard():
     """A job in the background ignores SIGINT, and so would every process that a test starts."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def without_final_polynomials(monkeypatch):
+    """They take seconds to raise the lower end of a Hadamard matrix of order 8, and leave all else as it was."""
+    monkeypatch.setattr("signmat.solvers.sign_rank.portfolio.polynomial_refutation", lambda *_, **__: iter(()))
 
 
 @pytest.fixture

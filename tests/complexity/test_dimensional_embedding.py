@@ -45,6 +45,7 @@ def test_the_best_margin_in_the_plane_is_found(n):
     assert embed(triangular(n)).margin == pytest.approx(math.sin(math.pi / (2 * n)), rel=5e-3)
 
 
+@pytest.mark.usefixtures("without_final_polynomials")
 def test_the_curve_rises_from_dc_to_one_over_mc():
     embedding = embed(sylvester(8), curve=True, dimension=6)
     dimensions, margins = zip(*embedding.curve, strict=True)
@@ -75,6 +76,7 @@ def test_noise_is_left_wrong():
     assert 1 <= len(embed(signs, dimension=2).wrong) <= 4
 
 
+@pytest.mark.usefixtures("without_final_polynomials")
 def test_whole_numbers_are_small():
     embedding = embed(sylvester(8), integers=True)
     assert_true_to_its_word(embedding)

@@ -65,8 +65,9 @@ def started(*arguments):
 
 
 @pytest.fixture
-def busy():
+def busy(monkeypatch):
     """A command that has saved its first row, and its worker, which is deep in the second input."""
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     with started("-m", "signmat", "sweep", *INPUTS, *OPTIONS) as command:
         assert command.stderr.readline().startswith("[1/3] hadamard:2: dc 2")
         (worker,) = workers_of(command)
