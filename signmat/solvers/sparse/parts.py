@@ -21,7 +21,7 @@ def partition(graph: Graph, nodes: Nodes, shares: Floats, side: float) -> list[N
     n, m = graph.sides_of(nodes)
     if n * m <= side**2:
         return [nodes] if n and m else []
-    rows, columns = graph.split(nodes)
+    rows, columns, side = *graph.split(nodes), float(side)  # an integer would have the loops compiled twice
     sizes = np.ones(len(nodes))
     if not graph.is_symmetric:  # a part may then have the shape of the whole, but not far from a square
         skew = min(max(math.sqrt(m / n), 4 / side), side / 4)
