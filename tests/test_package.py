@@ -23,10 +23,18 @@ def test_help_loads_no_numerical_library(assert_loads, words):
     assert_loads(running(*words), "signmat.cli.main", never=["numpy", "signmat.cli.commands", *HEAVY])
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_help_of_a_command_loads_no_heavy_library(assert_loads, name):
-    module = "signmat.cli.commands." + name.replace(" ", "_")
-    assert_loads(running(*name.split(), "--help"), module, never=HEAVY)
+def test_the_help_of_no_command_loads_a_heavy_library(assert_loads):
+    code = f"""
+from signmat.cli.main import main
+for name in {COMMANDS}:
+    try:
+        status = main([*name.split(), "--help"])
+    except SystemExit as end:
+        status = end.code
+    assert status == 0 and "signmat.cli.commands." + name.replace(" ", "_") in sys.modules, name
+    assert not sys.modules.keys() & {HEAVY}, name
+"""
+    assert_loads(code, "signmat.cli.commands.bounds_figures", never=HEAVY)
 
 
 def test_analyzing_a_spec_loads_no_other_command_and_no_heavy_library(assert_loads):

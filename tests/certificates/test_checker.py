@@ -22,9 +22,12 @@ PACKAGE = Path(signmat.__file__).parent
 SAMPLES = sorted((Path(__file__).parent / "samples").glob("*.npz"))
 
 
-def files_with(found):
-    sources = {path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text()) for path in PACKAGE.rglob("*.py")}
-    return {name for name, tree in sources.items() if any(map(found, ast.walk(tree)))}
+def files_with(found, names):
+    """Only a file whose text has one of the names is parsed."""
+    sources = {path.relative_to(PACKAGE).as_posix(): path.read_text() for path in PACKAGE.rglob("*.py")}
+    naming = {file: text for file, text in sources.items() if any(name in text for name in names)}
+    assert len(naming) > 1
+    return {file for file, text in naming.items() if any(map(found, ast.walk(ast.parse(text))))}
 
 
 def calls(node, name):
@@ -32,7 +35,7 @@ def calls(node, name):
 
 
 def test_only_the_checker_makes_a_proved_value():
-    assert files_with(lambda node: calls(node, "ProvedValue")) == {"certificates/checker.py"}
+    assert files_with(lambda node: calls(node, "ProvedValue"), ["ProvedValue"]) == {"certificates/checker.py"}
 
 
 def test_only_the_tables_branch_on_the_kind():
@@ -47,7 +50,7 @@ def test_only_the_tables_branch_on_the_kind():
         return False
 
     assert branches(ast.parse("isinstance(matrix, Dense | Listed)").body[0].value)
-    assert files_with(branches) == set()
+    assert files_with(branches, kinds) == set()
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ from matplotlib.text import Text
 
 import signmat
 from signmat import report
+from signmat.cli.products import PLOT
 from signmat.constructions import from_spec, hadamard, triangular
 from signmat.report.seriation import revealing_order
 from signmat.theorems import gaps
@@ -76,8 +77,9 @@ def test_a_pdf_embeds_truetype_fonts(subjects, tmp_path):
 
 def test_a_command_draws_at_the_size_that_is_asked_for(command, tmp_path, caplog):
     words = ("bounds", "entries", "--shape", "99x99", "--samples", 500, "--rank", 2)
-    for _ in range(2):
-        assert command(*words, "--plot", tmp_path / "plot.eps", "--plot-size", "3.5x2.5")[0] == 0
+    report.save_plot(Figure(), tmp_path / "plot.eps")  # an earlier plot is replaced; fonts would take seconds
+    assert command(*words, "--plot", tmp_path / "plot.eps", "--plot-size", "3.5x2.5")[0] == 0
+    assert PLOT.resembles(str(tmp_path / "plot.eps"))
     content = (tmp_path / "plot.eps").read_text()
     assert ("%%BoundingBox: 0 0 252 180" in content, "/FontType 42" in content, caplog.text) == (True, True, "")
     assert "add --plot" in command(*words, "--plot-size", "3x3")[2]
