@@ -98,12 +98,15 @@ def _by_likeness(signs: Signs) -> Indices:
 
 
 def _by_communities(shape: tuple[int, int], rows: Indices, columns: Indices, graph: bool) -> tuple[Indices, Indices]:
-    """Louvain's communities, the largest first, and within each the busiest nodes first."""
+    """Louvain's communities, the largest first, and within each the busiest nodes first. Empty lines come last."""
     import networkx
 
     n, m = shape
-    network = networkx.empty_graph(n if graph else n + m)
-    network.add_edges_from(zip(rows.tolist(), (columns if graph else columns + n).tolist(), strict=True))
+    ends = rows, columns if graph else columns + n
+    linked = np.union1d(*ends)
+    network = networkx.empty_graph(linked.tolist())
+    network.add_edges_from(zip(ends[0].tolist(), ends[1].tolist(), strict=True))
     communities = sorted(networkx.community.louvain_communities(network, seed=0), key=len, reverse=True)
     nodes = np.array([node for nodes in communities for node in sorted(nodes, key=lambda v: (-network.degree[v], v))])
+    nodes = np.concatenate([nodes, np.setdiff1d(np.arange(n if graph else n + m), linked)])
     return (nodes, nodes) if graph else (nodes[nodes < n], nodes[nodes >= n] - n)

@@ -147,6 +147,14 @@ def test_the_order_keeps_the_communities_of_a_graph_together():
     assert np.count_nonzero(np.diff(order[rows] // 6)) == 7
 
 
+def test_the_order_puts_the_empty_lines_of_a_sparse_matrix_last():
+    signs = -np.ones((9, 12))
+    signs[[4, 7, 7], [2, 2, 10]] = 1
+    rows, columns = revealing_order(signmat.SignMatrix(signs))
+    assert (set(rows[:2]), rows[2:].tolist()) == ({4, 7}, [0, 1, 2, 3, 5, 6, 8])
+    assert (set(columns[:2]), columns[2:].tolist()) == ({2, 10}, [0, 1, 3, 4, 5, 6, 7, 8, 9, 11])
+
+
 def test_the_plane_separates_two_blocs():
     generator = np.random.default_rng(0)
     signs = np.outer(np.repeat([1, -1], 10), generator.choice([-1, 1], 20)) * generator.choice(
