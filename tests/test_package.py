@@ -68,6 +68,7 @@ def test_every_public_name_resolves():
 
 
 def test_the_examples_in_docstrings_run():
-    outcomes = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    docstrings = (found for name in MODULES for found in doctest.DocTestFinder().find(importlib.import_module(name)))
+    outcomes = [doctest.DocTestRunner(verbose=False).run(docstring) for docstring in docstrings if docstring.examples]
     assert sum(outcome.attempted for outcome in outcomes) > 10
     assert sum(outcome.failed for outcome in outcomes) == 0

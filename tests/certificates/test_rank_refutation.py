@@ -50,12 +50,10 @@ def checked(clauses, lemmas, variables):
     return first_unproved([np.array(clauses, dtype=np.int32)], flat, variables, lambda words: None)
 
 
-@pytest.mark.parametrize(("lanes", "chunk"), [(2048, 16384), (8, 30)])
-def test_the_checker_agrees_with_naive_propagation(monkeypatch, lanes, chunk):
-    monkeypatch.setattr(propagation, "_LANES", lanes)
-    monkeypatch.setattr(propagation, "_CHUNK_LITERALS", chunk)
-    generator = np.random.default_rng(0)
-    outcomes = []
+@pytest.fixture(scope="module")
+def random_proofs():
+    """Half of them lack a lemma. With each, whether its clauses can be satisfied, and which of its lemmas follow."""
+    generator, proofs = np.random.default_rng(0), []
     for _ in range(120):
         clauses = [
             ((generator.choice(22, 3, replace=False) + 1) * generator.choice([1, -1], 3)).tolist() for _ in range(112)
@@ -66,6 +64,16 @@ def test_the_checker_agrees_with_naive_propagation(monkeypatch, lanes, chunk):
         if lemmas and generator.random() < 0.5:
             del lemmas[generator.integers(len(lemmas))]
         valid = [follows(lemma, clauses + lemmas[:place]) for place, lemma in enumerate([*lemmas, []])]
+        proofs.append((clauses, lemmas, satisfiable, valid))
+    return proofs
+
+
+@pytest.mark.parametrize(("lanes", "chunk"), [(2048, 16384), (8, 30)])
+def test_the_checker_agrees_with_naive_propagation(monkeypatch, random_proofs, lanes, chunk):
+    monkeypatch.setattr(propagation, "_LANES", lanes)
+    monkeypatch.setattr(propagation, "_CHUNK_LITERALS", chunk)
+    outcomes = []
+    for clauses, lemmas, satisfiable, valid in random_proofs:
         unproved = checked(clauses, lemmas, 22)
         assert all(valid) if unproved is None else not valid[unproved]
         assert not (satisfiable and unproved is None)

@@ -31,7 +31,9 @@ def assert_true_to_its_word(embedding):
 @pytest.mark.parametrize("integers", [False, True])
 @pytest.mark.parametrize("dimension", [None, 1, 2, 9])
 @pytest.mark.parametrize("spec", ["signs:+", "signs:+-?/???", "sylvester:4", "random:7x6,observed=0.8"])
-def test_margin_and_wrong_entries_hold_in_exact_arithmetic(spec, dimension, integers):
+def test_margin_and_wrong_entries_hold_in_exact_arithmetic(spec, dimension, integers, monkeypatch):
+    if dimension in (1, 2):  # the search for few errors would use all its effort, in the same stages
+        monkeypatch.setattr("signmat.complexity.embedders.embedder._MOST_SECONDS", 0.1)
     embedding = embed(from_spec(spec), dimension=dimension, integers=integers)
     assert_true_to_its_word(embedding)
     assert embedding.dimension == (dimension or embedding.dc.upper)

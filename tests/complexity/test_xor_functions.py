@@ -171,6 +171,9 @@ def test_another_solver_works_on_the_cells(solver):
 def test_the_matrix_is_read_back_from_its_certificate(spec, tmp_path):
     analyze(matrix := from_spec(spec)).certificate.save(tmp_path / "c.npz")
     assert np.array_equal(signmat.read(tmp_path / "c.npz").to_dense(), matrix.to_dense())
+
+
+def test_a_matrix_too_large_to_build_is_not_read_back(tmp_path):
     max_complexity(hamming(64, 0)).certificate.save(tmp_path / "c.npz")
     with pytest.raises(TooLargeError, match="matrix of this certificate"):
         signmat.read(tmp_path / "c.npz")
