@@ -16,19 +16,16 @@ _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
-    "error_model": "numpy",
-}
+_LIBERTIES = {"reassoc", "contract", "arcp", "nsz"}
 
 
-def compiled(function: _Function) -> _Function:
+def compiled(function: _Function, *, reorders: bool = True) -> _Function:
     """Compiles on the first call, and keeps the machine code on disk. Indices are not checked."""
+    options: dict[str, Any] = {"nogil": True, "fastmath": reorders and _LIBERTIES, "error_model": "numpy"}
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder can be written, so every process compiles
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**options)(function)
 
 
 def thread_count() -> int:
