@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -47,7 +47,7 @@ class Device:
 
     def put(self, array: Any, dtype: Any = None) -> Tensor:
         """A copy on the device, in float64 unless told otherwise."""
-        return self.xp.asarray(np.array(array), dtype=dtype or self.xp.float64, device=self.name)
+        return self.xp.asarray(np.array(array, order="C"), dtype=dtype or self.xp.float64, device=self.name)
 
     def has_room(self, needed: int) -> bool:
         return fits_in_memory(needed) if self.name == "cpu" else needed <= self._free_on_gpu()
@@ -111,7 +111,26 @@ def cast(tensor: Tensor, dtype: Any) -> Tensor:
 def length(tensor: Tensor) -> float:
     """The Euclidean length of all entries together."""
     flat = tensor.reshape(-1)
-    return float(flat @ flat) ** 0.5
+    return float(flat.dot(flat)) ** 0.5
+
+
+def multiplier(xp: Any) -> Callable[..., Tensor]:
+    """The matrix product. On small whole arrays, NumPy's `dot` takes half the time of its `@`."""
+    return np.ndarray.dot if xp is np else xp.matmul
+
+
+def inverse(matrix: Tensor) -> Tensor:
+    """Of a matrix that is far from singular, in its own precision and with no wait for a GPU."""
+    if isinstance(matrix, np.ndarray):
+        return _umath_linalg.inv(matrix)
+    import torch
+
+    return torch.linalg.inv_ex(matrix).inverse
+
+
+def solved(system: Floats, right_side: Floats) -> Floats:
+    """NaN if the system is singular. On a few unknowns, the checks of NumPy's public routine take most of its time."""
+    return _umath_linalg.solve1(system, right_side)
 
 
 def symmetric_spectrum(matrix: Tensor, *, vectors: bool = True) -> Any:

@@ -13,7 +13,7 @@ from signmat import InputError, SignMatrix
 from signmat.budget import Budget
 from signmat.complexity.pipeline import solve
 from signmat.complexity.settings import Settings
-from signmat.constructions import hadamard, planted, random
+from signmat.constructions import disjointness, hadamard, planted, random
 from signmat.solvers.device import CPU, Device, device_named
 from signmat.solvers.driver import Stopping
 from signmat.solvers.sdp import cone, native, splitting
@@ -35,7 +35,9 @@ def device(request, monkeypatch):
 
 @pytest.mark.parametrize("tol", [1e-4, 1e-6])
 @pytest.mark.parametrize(
-    "matrix", [planted(40, 50), random(60, 30, observed=0.5), hadamard(12), random(7, observed=0.7)], ids=repr
+    "matrix",
+    [planted(40, 50), random(60, 30, observed=0.5), hadamard(12), disjointness(4), random(7, observed=0.7)],
+    ids=repr,
 )
 def test_tensors_give_the_intervals_of_arrays(device, matrix, tol):
     for measure in ("mc", "tc"):
@@ -58,9 +60,25 @@ def test_both_splitting_methods_really_run_on_tensors(device, monkeypatch):
 
         monkeypatch.setattr(module._State, "advance", advance)
     monkeypatch.setattr(native, "interior_point", lambda problem: iter(()))
+    monkeypatch.setattr(native, "_CONE_STEPS", 1)  # so that it takes over at the first chance
     sets = np.arange(64)
     assert solve("mc", SignMatrix(sets[:, None] & sets == 0), Settings(device=device), Budget()).status == "converged"
     assert kinds == {(splitting.__name__, "Tensor"), (cone.__name__, "Tensor")}
+
+
+def test_a_step_waits_for_the_device_only_a_few_times(device, monkeypatch):
+    import torch
+
+    waits = count()
+    for name in ("__bool__", "__float__", "__int__", "cpu", "item"):
+
+        def counted(tensor, original=getattr(torch.Tensor, name)):  # noqa: B008
+            next(waits)
+            return original(tensor)
+
+        monkeypatch.setattr(torch.Tensor, name, counted)
+    steps = solve("mc", random(100, positive=0.05), Settings(device=device), Budget()).steps
+    assert steps < next(waits) < 5 * steps
 
 
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch, command):

@@ -169,3 +169,12 @@ def test_the_interruption_that_scs_swallows_is_passed_on(monkeypatch, capsys):
 def test_an_error_in_the_callers_progress_function_is_not_blamed_on_the_solver():
     with pytest.raises(ZeroDivisionError):
         max_complexity(MATRIX, progress=lambda progress: 1 / 0)
+
+
+@pytest.mark.parametrize("measure", [max_complexity, trace_complexity])
+@pytest.mark.parametrize("matrix", [random(16), planted(60), random(20, observed=0.25)], ids=repr)
+def test_watching_shows_the_ends_close_in_and_changes_no_answer(measure, matrix):
+    seen = []
+    watched, unwatched = measure(matrix, progress=seen.append), measure(matrix)
+    assert len({(progress.lower, progress.upper) for progress in seen}) >= 3
+    assert (watched.lower, watched.upper, watched.steps) == (unwatched.lower, unwatched.upper, unwatched.steps)

@@ -17,13 +17,13 @@ from signmat.solvers.device import CPU
 from signmat.solvers.sdp import native
 from signmat.solvers.sdp.acceleration import Anderson, Goal
 from signmat.solvers.sdp.closed_form import weighted_triples
-from signmat.solvers.sdp.cone import PositivePart, cone
+from signmat.solvers.sdp.cone import cone
 from signmat.solvers.sdp.factored import factored
 from signmat.solvers.sdp.interior_point import interior_point
 from signmat.solvers.sdp.problem import Problem, Start, upper_estimate
 from signmat.solvers.sdp.reference import DualProgram
 from signmat.solvers.sdp.repair import repaired_upper
-from signmat.solvers.sdp.shrinkage import Shrinkage
+from signmat.solvers.sdp.shrinkage import Alternation, Shrinkage, SymmetricShrinkage
 from signmat.solvers.sdp.splitting import splitting
 from signmat.solvers.search import NOTHING_NEW
 from tests.checking import prove
@@ -120,11 +120,55 @@ def test_shrinkage_is_exact_at_its_matrix_and_right_to_second_order_near_it(n, m
     np.testing.assert_allclose(shrinkage.near(change), shrunk(matrix + change, 6.0), atol=1e-7)
 
 
+@pytest.mark.parametrize(("n", "kept"), [(210, 30), (260, 105)])
+def test_products_that_leave_out_the_dropped_directions_give_the_same_derivative(n, kept):
+    matrix, change = np.random.default_rng(0).standard_normal((2, n, 210))
+    threshold = float(np.linalg.svd(matrix, compute_uv=False)[kept - 1 : kept + 1].mean())
+    shrinkage = Shrinkage(matrix, threshold)
+    assert shrinkage._skipped == 210 - kept
+    np.testing.assert_allclose(shrinkage.near(1e-4 * change), shrunk(matrix + 1e-4 * change, threshold), atol=1e-7)
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_symmetric_shrinkage_agrees_with_that_of_the_singular_values(repeats):
+    generator = np.random.default_rng(0)
+    block, change = (half + half.T for half in (generator.standard_normal((size, size)) for size in (9, 9 * repeats)))
+    matrix = np.kron(np.eye(repeats), block)
+    shrinkage = SymmetricShrinkage(matrix, 3.0, -3.0)
+    left, right = shrinkage.factors()
+    assert 0 < len(shrinkage.values) < len(matrix)
+    np.testing.assert_allclose([shrinkage.result, left @ right.T], [shrunk(matrix, 3.0)] * 2, atol=1e-12)
+    np.testing.assert_allclose(shrinkage.near(1e-4 * change), shrunk(matrix + 1e-4 * change, 3.0), atol=1e-6)
+
+
+def test_alternation_tends_to_the_shrinkage():
+    generator = np.random.default_rng(0)
+    matrix, alternation = generator.standard_normal((12, 10)), Alternation(generator.standard_normal((10, 7)))
+    *_, last = (alternation(matrix, 3.0) for _ in range(200))
+    np.testing.assert_allclose(last, shrunk(matrix, 3.0), atol=1e-6)
+
+
+@pytest.mark.parametrize("measure", ["mc", "tc"])
+def test_a_symmetric_matrix_is_solved_as_one_and_has_clarabels_value(measure, monkeypatch):
+    monkeypatch.setattr("signmat.solvers.sdp.splitting.Shrinkage", None)
+    half = np.tril(random(13, observed=0.9).to_dense())
+    matrix = signmat.SignMatrix(half + np.tril(half, -1).T, zero="missing")
+    result = solve(measure, matrix, Settings(tol=1e-6), Budget())
+    assert (result.lower, result.upper) == pytest.approx([by_clarabel(matrix.to_dense(), measure)] * 2, rel=1.1e-6)
+
+
+def test_symmetric_signs_with_other_shares_or_limits_are_no_symmetric_problem():
+    signs, even, ones = sylvester(4).to_dense(), np.full(4, 0.25), np.ones((4, 4))
+    assert Problem(signs, (even, even), limits=(ones, ones)).is_symmetric
+    assert not Problem(signs, (even, np.arange(1, 5) / 10)).is_symmetric
+    assert not Problem(signs, limits=(ones, ones + np.tri(4))).is_symmetric
+
+
 def test_the_positive_part_is_right_to_second_order_near_its_matrix():
     matrix, change = (half + half.T for half in np.random.default_rng(0).standard_normal((2, 9, 9)))
     values, vectors = np.linalg.eigh(matrix + 1e-4 * change)
     expected = vectors * np.maximum(values, 0) @ vectors.T
-    np.testing.assert_allclose(PositivePart(matrix).near(1e-4 * change), expected, atol=1e-6)
+    np.testing.assert_allclose(SymmetricShrinkage(matrix, 0.0, -np.inf).near(1e-4 * change), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("measure", ["mc", "tc"])
@@ -148,14 +192,17 @@ def test_a_wrong_sign_between_two_short_vectors_costs_the_repair_next_to_nothing
 
 
 def test_anderson_solves_a_slow_linear_iteration_and_retreats_from_a_bad_point():
-    rates, point, anderson = np.array([0.5, 0.05, 0.01]), np.ones(3), Anderson(3, CPU)
-    for _ in range(12):
-        before = point
-        point, _ = anderson.next_point(point, -rates * point)
+    rates, point, anderson = np.array([0.5, 0.05, 0.01]), np.ones(3), Anderson(3, CPU, np.float64)
+
+    def after(change):
+        image, residual = anderson.blanks()
+        image[:], residual[:] = point + change, change
+        return anderson.next_point()[0]
+
+    for _ in range(6):
+        before, point = point, after(-rates * point)
     assert np.abs(point).max() < 1e-3
-    retreat, retreated = anderson.next_point(point, np.full(3, np.nan))
-    assert retreated
-    np.testing.assert_allclose(retreat, before * (1 - 1.7 * rates))
+    np.testing.assert_allclose(after(np.full(3, np.nan)), before * (1 - rates))
 
 
 def broken(*_):

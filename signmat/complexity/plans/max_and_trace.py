@@ -25,7 +25,7 @@ class MaxPlan(Plan[Core]):
         return core_of(dense_signs(self.task))
 
     def search(self, reduced: Core) -> Search:
-        return core_search(reduced, self.task)
+        return core_search(reduced, self.task, alone=not self.task.watch)
 
     def opening(self, reduced: Core) -> Bracket:
         return opening_bracket("mc", self.task.matrix._kind)
@@ -36,21 +36,25 @@ class TracePlan(Plan[Merged]):
         return Merged.of(dense_signs(self.task))
 
     def search(self, reduced: Merged) -> Search:
-        return sdp_search(reduced.signs, reduced.shares, self.task.settings, self.task.budget)
+        return sdp_search(
+            reduced.signs, reduced.shares, self.task.settings, self.task.budget, alone=not self.task.watch
+        )
 
     def opening(self, reduced: Merged) -> Bracket:
         return opening_bracket("tc", self.task.matrix._kind)
 
 
-def core_search(core: Core, task: Task, start: Start | None = None) -> Search:
-    """mc of each component. `start` is on the whole matrix."""
+def core_search(core: Core, task: Task, start: Start | None = None, *, alone: bool = False) -> Search:
+    """mc of each component. `start` is on the whole matrix. See `sdp_search` for `alone`."""
     if not core.signs.size:
         return iter([Step(Estimates(upper=Estimate(1.0, lambda: core.nothing(np.float64))), 0.0)])
 
     def search(part: Part) -> Search:
         own = Part(core.rows[part.rows], core.columns[part.columns])
         on_part = start and Start(own.of(start.X), own.of(start.Q), start.a[own.rows], start.b[own.columns])
-        return sdp_search(part.of(core.signs), None, task.settings, task.budget, start=on_part)
+        return sdp_search(
+            part.of(core.signs), None, task.settings, task.budget, start=on_part, alone=alone and len(components) == 1
+        )
 
     components = components_of(core.signs)
     return across_components(core.signs.shape, components, list(map(search, components)), task.settings.tol)

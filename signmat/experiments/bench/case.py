@@ -23,6 +23,7 @@ from signmat.matrix.kinds import Dense
 from signmat.matrix.sign_matrix import SignMatrix, from_signs
 from signmat.memory import peak_memory
 from signmat.solvers.driver import Stopping, drive
+from signmat.solvers.fusion import BACKLOG
 from signmat.solvers.sdp.problem import Problem
 from signmat.solvers.sdp.reference import DualProgram
 from signmat.solvers.search import Step
@@ -107,9 +108,11 @@ def row_for(case: Case, **figures: Any) -> Timing:
 
 
 def warm_up(measure: str, solver: str, conditions: Conditions) -> int:
-    """Solves a tiny matrix, since imports are no part of any solver's time. Returns the peak memory so far."""
+    """Solves tiny matrices, since imports and compilation are no part of any solver's time. Returns the peak memory."""
     import_module("scipy.linalg")
-    _solve(Case("tiny", random(9), measure, solver), replace(conditions, time_limit=None))
+    for matrix in (random(9),) if solver in PEERS else (random(16), _disjointness(24)):
+        _solve(Case("tiny", matrix, measure, solver), replace(conditions, time_limit=None))
+    BACKLOG.compile()
     return peak_memory()
 
 

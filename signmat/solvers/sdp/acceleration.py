@@ -2,106 +2,99 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from signmat.solvers.device import Device, Tensor, cast, length, on_host
+from signmat.solvers.device import Device, Tensor, length, multiplier, on_host, solved
+from signmat.solvers.search import Estimates
 
 # Anderson acceleration combines so many past steps; fewer on long vectors, to save memory.
-_MEMORY, _SHORT_MEMORY, _LONG = 8, 4, 2**17
-_RIDGE = 1e-6
+_MEMORY, _SHORT_MEMORY, _LONG = 9, 5, 2**17
+_RIDGE = 4e-6
 # Each step goes this far along the iteration's own. Douglas-Rachford converges for any factor below 2.
-_RELAXATION = 1.7
-# An extrapolated step is refused if it goes less far than this.
-_LEAST_ADVANCE = 0.2
+RELAXATION = 1.85
 # A residual that grows by more than this factor at an exact step shows that the first-order steps had drifted.
 _JUMP = 1.2
 
 STEPS_BETWEEN_BALANCINGS = 20
 
-# In steps: before the ends are first estimated, and between later estimates.
-_FIRST_ESTIMATES = 17
+# In steps: before the ends are first estimated, the same for a patient goal, and between later estimates.
+_FIRST_ESTIMATES, _FIRST_PATIENT_ESTIMATES = 17, 60
 _LEAST_BETWEEN_ESTIMATES, _MOST_BETWEEN_ESTIMATES = 3, 25
+# Until estimates say otherwise, the residual is taken to be this part of the gap.
+_RESIDUAL_OVER_GAP = 0.42
+# A residual of so many tolerances leaves the gap open.
+_WIDE = 10.0
 
 # A first-order step errs by about the square of its distance from the decomposition. It is taken while that square is
 # within a multiple of the residual, the trust, which follows how well such steps have done.
-_FARTHEST = 0.15
-_FIRST_TRUST, _MOST_TRUST = 0.7, 4.0
-_TRUST_LOST, _TRUST_REGAINED = 0.3, 1.3
+_FARTHEST = 0.45
+_FIRST_TRUST, _MOST_TRUST = 0.9, 1.5
+_TRUST_LOST, _TRUST_REGAINED = 0.45, 1.3
 
 
 class Anderson:
-    """Extrapolates from the last few steps. When the residual doubles, it returns to the last plain iterate.
+    """Goes to the affine combination of the last few images whose residuals cancel best.
 
-    The history holds differences, so float32 is enough for it at any accuracy.
+    When the residual doubles, it returns to the last image. Only angles between residuals matter, so float32 is enough
+    for them at any accuracy.
     """
 
-    def __init__(self, size: int, device: Device) -> None:
-        self._size, self._device = size, device
+    def __init__(self, size: int, device: Device, dtype: Any) -> None:
+        self._size, self._device, self._dtype, self._times = size, device, dtype, multiplier(device.xp)
         memory = _MEMORY if size <= _LONG else _SHORT_MEMORY
-        self._gram, self._identity = np.zeros((memory, memory)), np.eye(memory)
-        self._ridge = 1 + _RIDGE * self._identity
+        self._gram, self._ones = np.zeros((memory, memory)), np.ones(memory)
         self.residual_length = math.inf
         self.release()
 
     def release(self) -> None:
         """Restart, and give back the history's memory until it is needed again."""
-        self._image_steps: Tensor = None
-        self._residual_steps: Tensor = None
+        self._images: Tensor = None
+        self._residuals: Tensor = None
         self.restart()
 
     def restart(self) -> None:
-        self._stored = 0
-        self._last: tuple[Tensor, Tensor] | None = None
-        self._jump_expected = False
+        self._stored, self._jump_expected = 0, False
 
     def expect_jump(self) -> None:
-        """An exact step follows first-order ones. A jump in the residual then is neither learnt from nor a failure."""
+        """An exact step follows rougher ones. A jump in the residual then is no failure, but outdates the history."""
         self._jump_expected = True
 
-    def next_point(self, point: Tensor, change: Tensor) -> tuple[Tensor, bool]:
-        """The point to try next, given the iteration's change to this one, and whether that is a retreat."""
-        residual = cast(change, self._device.xp.float32)
-        norm = math.sqrt(float(residual @ residual))
-        if self._jump_expected and _JUMP * self.residual_length < norm < math.inf:
-            self._last = None
-        self._jump_expected = False
-        if self._last is not None and self._stored and not norm <= 2 * self.residual_length:
-            retreat = self._last[0]
-            self.restart()
-            return retreat, True
+    def blanks(self) -> tuple[Tensor, Tensor]:
+        """Where to write the point's image under a relaxed step, and its residual in any fixed metric."""
+        if self._images is None:
+            xp, shape, name = self._device.xp, (len(self._gram), self._size), self._device.name
+            self._images = xp.empty(shape, dtype=self._dtype, device=name)
+            self._residuals = xp.empty(shape, dtype=xp.float32, device=name)
+        slot = self._stored % len(self._gram)
+        return self._images[slot], self._residuals[slot]
+
+    def next_point(self) -> tuple[Tensor, Tensor]:
+        """Once the blanks are filled: the point to try next, and the image that it was extrapolated from."""
+        gram, memory, stored = self._gram, len(self._gram), self._stored
+        slot, used = stored % memory, min(stored + 1, memory)
+        overlaps = on_host(self._times(self._residuals[:used], self._residuals[slot]))
+        norm, jump_expected, self._jump_expected = math.sqrt(overlaps[slot]), self._jump_expected, False
+        if not norm <= 2 * self.residual_length and stored > 1 and not (jump_expected and norm < math.inf):
+            return self._restart_at((stored - 1) % memory)
         if not math.isfinite(norm):
             raise FloatingPointError("the iteration left the finite numbers")
-
-        image = _RELAXATION * change
-        image += point
-        last, self._last, self.residual_length = self._last, (image, residual), norm
-        if last is not None:
-            self._remember(image, residual, *last)
-        used = min(self._stored, len(self._gram))
-        if not used or norm == 0:
-            return image, False
-        overlaps = on_host(self._residual_steps[:used, :] @ residual)
-        system = self._gram[:used, :used] * self._ridge[:used, :used] + 1e-8 * norm**2 * self._identity[:used, :used]
-        shortcut = self._device.put(np.linalg.solve(system, overlaps), residual.dtype) @ self._image_steps[:used, :]
-        # The solution lies ahead, along the residual. Extrapolation that leads back has found a point where the
-        # residual is merely least, and would stay there for hundreds of steps.
-        if _RELAXATION - float(shortcut @ residual) / norm**2 < _LEAST_ADVANCE:
-            self._stored = 0
-            return image, False
-        return image - shortcut, False
-
-    def _remember(self, image: Tensor, residual: Tensor, last_image: Tensor, last_residual: Tensor) -> None:
-        xp, memory = self._device.xp, len(self._gram)
-        if self._image_steps is None:
-            shape = (2, memory, self._size)
-            self._image_steps, self._residual_steps = xp.empty(shape, dtype=xp.float32, device=self._device.name)
-        slot, used = self._stored % memory, min(self._stored + 1, memory)
+        is_outdated, self.residual_length = jump_expected and norm > 2 * self.residual_length, norm
+        if is_outdated or norm == 0:
+            return self._restart_at(slot)
         self._stored += 1
-        xp.subtract(image, last_image, out=self._image_steps[slot, :])
-        step = xp.subtract(residual, last_residual, out=self._residual_steps[slot, :])
-        self._gram[slot, :used] = self._gram[:used, slot] = on_host(self._residual_steps[:used, :] @ step)
+        gram[slot, :used] = gram[:used, slot] = overlaps
+        gram[slot, slot] = norm * norm * (1 + _RIDGE)
+        shares = solved(gram[:used, :used], self._ones[:used])
+        if not 0 < (total := shares.dot(self._ones[:used])) < math.inf:
+            return self._restart_at(slot)
+        shares /= total
+        return self._times(self._device.put(shares, self._dtype), self._images[:used]), self._images[slot]
+
+    def _restart_at(self, slot: int) -> tuple[Tensor, Tensor]:
+        self.restart()
+        return self._device.xp.asarray(self._images[slot], copy=True), self._images[slot]
 
 
 class Balance:
@@ -120,10 +113,20 @@ class Balance:
 
 
 class Goal(NamedTuple):
-    """The gap to reach, and whether time may run out before the next regular estimates."""
+    """The gap to reach, and whether time may run out before the next regular estimates.
+
+    A goal `is_patient` if it will be reached so soon that ends which have not met are of no use but to show progress.
+    With `shows_progress` they are then given as a `Glimpse`.
+    """
 
     tol: float
     ends_soon: Callable[[], bool] = lambda: False
+    is_patient: bool = False
+    shows_progress: bool = False
+
+
+class Glimpse(Estimates):
+    """Estimates by which no method steers, so that an answer does not depend on whether somebody watched."""
 
 
 class Linearised(Protocol):
@@ -143,8 +146,9 @@ class DecompositionSchedule:
     def __init__(self, goal: Goal, most_linear_steps: int) -> None:
         self._goal, self._most_linear_steps = goal, most_linear_steps
         self._linear_steps, self._trust = 0, _FIRST_TRUST
-        self._until_estimates, self._since_estimates = _FIRST_ESTIMATES, 0
-        self._residual, self._residual_to_reach = math.inf, goal.tol
+        self._until_estimates = _FIRST_PATIENT_ESTIMATES if goal.is_patient else _FIRST_ESTIMATES
+        self._since_estimates, self._gives_glimpses = 0, goal.is_patient and goal.shows_progress
+        self._residual, self._residual_to_reach = math.inf, _RESIDUAL_OVER_GAP * goal.tol
 
     def linear_step(self, exact: Linearised | None, matrix: Tensor, unit: float, anderson: Anderson) -> Tensor | None:
         """The method's map of `matrix` to first order, or None if an exact step is due."""
@@ -163,6 +167,11 @@ class DecompositionSchedule:
             return True
         return self._since_estimates >= self._until_estimates or self._ends_may_have_met
 
+    @property
+    def glimpse_due(self) -> bool:
+        """Likewise. Glimpses end while the gap is too wide for them to end the search."""
+        return self._gives_glimpses and _WIDE * self._goal.tol < self._residual < math.inf
+
     def record_step(self, residual: float, *, exactly: bool, gap: float | None) -> None:
         """`gap` is that of the step's estimates, if it made any."""
         if exactly and self._linear_steps:  # a jump in the residual is the error that the first-order steps gathered
@@ -172,7 +181,7 @@ class DecompositionSchedule:
         self._since_estimates += 1
         self._residual = residual
         if gap is not None:
-            self._until_estimates, self._since_estimates = _MOST_BETWEEN_ESTIMATES, 0
+            self._until_estimates, self._since_estimates, self._gives_glimpses = _MOST_BETWEEN_ESTIMATES, 0, False
             self._residual_to_reach = residual * min(self._goal.tol / gap, 0.7) if gap > 0 else 0.0
 
     @property

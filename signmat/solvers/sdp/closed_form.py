@@ -5,7 +5,7 @@ non-negative, and for mc too if the factors' rows are equally long. Nothing test
 valid for every matrix, and the checker sees whether they meet.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from signmat.solvers.device import Tensor, cast, margins, namespace, symmetric_spectrum
 from signmat.solvers.sdp.hinge import loss_above, loss_below
@@ -16,21 +16,33 @@ from signmat.solvers.search import Estimates
 Triples: TypeAlias = tuple[Tensor, Tensor, Tensor]
 
 _CLEARLY_NEGATIVE = 1e-2
+# Eigenvalues of a float32 Gram matrix below this part of the largest may be 0.
+_FLOAT32_NOISE = 5e-7
 
 
 def singular_triples(tall: Tensor) -> Triples:
     """A, d and B for the non-zero singular values, ascending. Through the Gram matrix it costs half an SVD."""
     xp = namespace(tall)
     squares, right = symmetric_spectrum(tall.T @ tall)
-    first = int(xp.count_nonzero(squares <= squares[-1] * tall.shape[1] * 2.0**-50))
+    noise = _FLOAT32_NOISE if tall.dtype == xp.float32 else tall.shape[1] * 2.0**-50
+    first = int(xp.count_nonzero(squares <= squares[-1] * noise))
     values, right = xp.sqrt(squares[first:]), right[:, first:]
     return tall @ (right / values), values, right
 
 
-def weighted_triples(problem: Problem) -> Triples:
+def weighted_triples(problem: Problem, dtype: Any = None) -> Triples:
     """Of diag(sqrt p) Y diag(sqrt q), for the problem's shares."""
-    rows, columns = problem.placed_shares
-    return singular_triples(problem.nearest_to_zero * rows[:, None] ** 0.5 * columns**0.5)
+    rows, columns = (cast(shares**0.5, dtype or shares.dtype) for shares in problem.placed_shares)
+    return singular_triples(cast(problem.nearest_to_zero, rows.dtype) * rows[:, None] * columns)
+
+
+def may_meet(problem: Problem, triples: Triples) -> bool:
+    """False if the closed form's weights are clearly negative."""
+    return not _has_negative(problem.placed_signs * (triples[0] @ triples[2].T))
+
+
+def _has_negative(cells: Tensor) -> bool:
+    return float(cells.min()) < -_CLEARLY_NEGATIVE * float(cells.max())
 
 
 def closed_form(problem: Problem, triples: Triples) -> Estimates:
@@ -46,7 +58,7 @@ def closed_form(problem: Problem, triples: Triples) -> Estimates:
         left, right = left * xp.sqrt(values) / row_scale, right * xp.sqrt(values) / column_scale
         return Estimates(lower_estimate(problem, cells, rows, columns), repaired_upper(problem, left, right))
     # With clearly negative weights the ends cannot meet. Splitting will improve on them, so float32 is enough.
-    dtype = xp.float32 if float(xp.min(cells)) < -_CLEARLY_NEGATIVE * float(xp.max(cells)) else xp.float64
+    dtype = xp.float32 if _has_negative(cells) else xp.float64
     cells = xp.maximum(cells, 0)
     left, right = cast(left * xp.sqrt(values) / row_scale, dtype), cast(right * xp.sqrt(values) / column_scale, dtype)
     upper = upper_estimate(problem, left, right, cast(margins(signs, signs), dtype))

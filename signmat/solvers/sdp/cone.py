@@ -3,7 +3,7 @@
 It minimises M over positive semidefinite G of size n + m, with Y * G_12 >= sqrt(w w') and diag(G) <= M w. Any positive
 w gives the same mc and only sets the metric. The problem is convex, so this converges where the main method stalls, at
 the price of decomposing the larger matrix. A step is the proximal step of the objective and the linear constraints, a
-reflection, and the projection on the cone, which `PositivePart` takes exactly or to first order.
+reflection, and the projection on the cone, which `SymmetricShrinkage` takes exactly or to first order.
 
 For a hinge loss, M is given, and the step size prices what the cells lack.
 """
@@ -15,11 +15,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from signmat.certificates.witnesses import Factors, Weights
-from signmat.solvers.device import Tensor, cast, length, namespace, symmetric_spectrum, unit_rows
-from signmat.solvers.sdp.acceleration import STEPS_BETWEEN_BALANCINGS, Anderson, Balance, DecompositionSchedule, Goal
+from signmat.solvers.device import Tensor, cast, length, namespace, unit_rows
+from signmat.solvers.sdp.acceleration import (
+    RELAXATION,
+    STEPS_BETWEEN_BALANCINGS,
+    Anderson,
+    Balance,
+    DecompositionSchedule,
+    Goal,
+)
 from signmat.solvers.sdp.hinge import dearest, loss_above, loss_below
 from signmat.solvers.sdp.problem import Problem, lower_estimate, spectral_norm
 from signmat.solvers.sdp.repair import repaired_upper
+from signmat.solvers.sdp.shrinkage import SymmetricShrinkage
 from signmat.solvers.search import NOTHING_NEW, Estimates, Method
 
 _MOST_LINEAR_STEPS = 9
@@ -43,7 +51,7 @@ def cone(problem: Problem, weights: Weights, factors: Factors, goal: Goal, dtype
     state = _State(problem, weights, factors, dtype)
     del weights, factors
     schedule = DecompositionSchedule(goal, _MOST_LINEAR_STEPS)
-    positive: PositivePart | None = None
+    positive: SymmetricShrinkage | None = None
     best = NOTHING_NEW
     for step in count(1):
         correction = state.correction()
@@ -53,10 +61,10 @@ def cone(problem: Problem, weights: Weights, factors: Factors, goal: Goal, dtype
         found = NOTHING_NEW
         if exactly:
             positive = None  # free its memory first
-            positive = PositivePart(reflected)
+            positive = SymmetricShrinkage(reflected, 0.0, -math.inf)
             projected = positive.result
             if schedule.estimates_due:
-                found = state.estimates(correction, positive.factor)
+                found = state.estimates(correction, positive.factors()[0])
                 best = best.tightened(found)
         yield found
         state.advance(correction, projected)
@@ -93,7 +101,7 @@ class _State:
         self.point, self.step_size = self.plus(primal, -ratio, dual), 2 * ratio
         self._largest_step_size = _MOST_GROWTH * self.step_size
         self.unit = _FIRST_DUAL_SIZE * length(primal)
-        self.anderson = Anderson((n + m) ** 2, problem.device)
+        self.anderson = Anderson((n + m) ** 2, problem.device, dtype)
         self._balance = Balance()
 
     @property
@@ -138,11 +146,13 @@ class _State:
         return Estimates(lower_estimate(problem, cells, *sides), repaired_upper(problem, left, right))
 
     def advance(self, correction: _Correction, projected: Tensor) -> None:
-        xp = self.xp
         change = self.plus(projected, -1, correction)
         change -= self.point
-        flat, _ = self.anderson.next_point(xp.reshape(self.point, (-1,)), xp.reshape(change, (-1,)))
-        self.point = xp.reshape(flat, change.shape)
+        image, residual = (blank.reshape(change.shape) for blank in self.anderson.blanks())
+        residual[...] = change
+        change *= RELAXATION
+        self.xp.add(self.point, change, out=image)
+        self.point = self.anderson.next_point()[0].reshape(change.shape)
 
     def balance_step_size(self) -> bool:
         """Balances the primal and dual progress, and says whether that changed the step size."""
@@ -161,26 +171,3 @@ def _flattened(correction: _Correction) -> Tensor:
     """A vector as long as the matrix, in which each cell stands twice."""
     xp, cells = namespace(correction.cells), correction.cells
     return xp.concat([math.sqrt(2) * xp.reshape(cells, (-1,)), cast(correction.cuts, cells.dtype)])
-
-
-class PositivePart:
-    """`result` = `factor` `factor`' is the part of `at` with positive eigenvalues."""
-
-    def __init__(self, at: Tensor) -> None:
-        xp = namespace(at)
-        values, vectors = symmetric_spectrum(cast(at, xp.float64))
-        first = int(xp.count_nonzero(values <= 0))
-        self.at, self.factor = at, vectors[:, first:] * xp.sqrt(values[first:])
-        self.result = cast(self.factor @ self.factor.T, at.dtype)
-        self._vectors = cast(vectors, xp.float32)
-        self._kept = self._vectors[:, first:]
-        # Divided differences. The block of two positive eigenvalues is halved, since `near` adds the transpose.
-        weights = values[first:] / (values[first:] + xp.abs(values)[:, None])
-        weights[first:, :] = 0.5
-        self._weights = cast(weights, xp.float32)
-
-    def near(self, change: Tensor) -> Tensor:
-        """The positive part of `at + change`, to first order."""
-        inner = self._vectors.T @ (cast(change, self._kept.dtype) @ self._kept)
-        half = (self._vectors @ (self._weights * inner)) @ self._kept.T
-        return self.result + (half + half.T)

@@ -30,7 +30,13 @@ class Cost(NamedTuple):
 def linear_steps_pay(problem: Problem) -> bool:
     """First-order steps spare the decomposition, which is little of a step on a narrow or a very tall matrix."""
     n, m = problem.shape
-    return m >= 24 and n <= 20 * m
+    return m >= 12 and n <= 20 * m
+
+
+def alternation_pays(problem: Problem, rank_share: float) -> bool:
+    """It spares decompositions, at the price of products with factors of this share of the full width."""
+    n, m = problem.shape
+    return m >= 40 and n <= 2 * m and rank_share < 0.85 and not (problem.limits or problem.is_symmetric)
 
 
 def splitting_cost(problem: Problem) -> Cost:

@@ -70,6 +70,14 @@ class Problem:
         return int(np.count_nonzero(self.signs) + second)
 
     @cached_property
+    def is_symmetric(self) -> bool:
+        """Then so is a solution, and rows and columns have the same weights. A hinge loss makes no use of that."""
+        matrices = (self.signs, *(self.limits or ()))
+        if self.hinge or not all(np.array_equal(matrix, matrix.T) for matrix in matrices):
+            return False
+        return self.shares is None or np.array_equal(*self.shares)
+
+    @cached_property
     def placed_signs(self) -> Tensor:
         """On the device, in float32, which takes on the precision of whatever it multiplies."""
         return self.device.put(self.signs, self.device.xp.float32)
