@@ -4,13 +4,13 @@ python benchmarks/solver.py SUITE... [--data FOLDER]
 """
 
 import argparse
+import compileall
 import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -69,16 +69,23 @@ def against_scs_256(_: Path) -> None:
 
 
 def against_scs_16(_: Path) -> None:
-    """mc of 200 random 16 x 16 matrices, one call after another in this process."""
+    """mc of 200 random 16 x 16 matrices, one call after another: first in a process that has no loops loaded."""
     matrices, conditions = [random(16, seed=seed) for seed in range(200)], Conditions()
-    seconds = dict.fromkeys(("native", "scs"), 0.0)
+
+    def in_a_row(solver: str) -> float:
+        cases = (Case("random", matrix, "mc", solver) for matrix in matrices)
+        return sum(time_run(case, conditions, with_figures=False)[0] for case in cases)
+
     with threadpool_limits(1):
-        for solver in seconds:
+        signmat.max_complexity(random(9))  # imports are not timed
+        cold = in_a_row("native")
+        for solver in ("native", "scs"):
             warm_up("mc", solver, conditions)
-        for matrix, solver in product(matrices, seconds):
-            seconds[solver] += time_run(Case("random", matrix, "mc", solver), conditions, with_figures=False)[0]
+        ours, peers = map(
+            statistics.median, zip(*((in_a_row("native"), in_a_row("scs")) for _ in range(3)), strict=True)
+        )
     print(
-        f"native {seconds['native']:.2f} s, SCS {seconds['scs']:.2f} s: {seconds['scs'] / seconds['native']:.1f} times"
+        f"SCS {peers:.2f} s; native {ours:.2f} s: {peers / ours:.1f} times; at first {cold:.2f} s: {peers / cold:.1f} times"
     )
 
 
@@ -121,6 +128,7 @@ def mostly_missing(data: Path) -> None:
 def command(data: Path) -> None:
     """All of `signmat analyze` on the House votes, with its imports: the median of five runs after a first."""
     words, durations = [sys.executable, "-m", "signmat", "analyze", str(data / "house-votes-84.data")], []
+    compileall.compile_dir(Path(signmat.__file__).parent, quiet=1)  # as an installation does
     for _ in range(6):
         started = time.perf_counter()
         output = subprocess.run(words, check=True, capture_output=True, text=True).stdout
