@@ -47,6 +47,8 @@ class Device:
 
     def put(self, array: Any, dtype: Any = None) -> Tensor:
         """A copy on the device, in float64 unless told otherwise."""
+        if self.xp is np:
+            return np.array(array, dtype or np.float64, order="C")
         return self.xp.asarray(np.array(array, order="C"), dtype=dtype or self.xp.float64, device=self.name)
 
     def has_room(self, needed: int) -> bool:

@@ -5,6 +5,7 @@ non-negative, and for mc too if the factors' rows are equally long. Nothing test
 valid for every matrix, and the checker sees whether they meet.
 """
 
+import math
 from typing import Any, TypeAlias
 
 from signmat.solvers.device import Tensor, cast, margins, namespace, symmetric_spectrum
@@ -37,8 +38,13 @@ def weighted_triples(problem: Problem, dtype: Any = None) -> Triples:
 
 
 def may_meet(problem: Problem, triples: Triples) -> bool:
-    """False if the closed form's weights are clearly negative."""
-    return not _has_negative(problem.placed_signs * (triples[0] @ triples[2].T))
+    """False if the closed form's weights are clearly negative or, at full rank, clearly wanted on missing cells."""
+    (left, values, right), signs = triples, problem.placed_signs
+    polar = left @ right.T
+    cells = signs * polar
+    if len(values) == problem.shape[1] and problem.constraints < math.prod(problem.shape):
+        cells -= problem.device.xp.abs(polar) * (signs == 0)
+    return not _has_negative(cells)
 
 
 def _has_negative(cells: Tensor) -> bool:

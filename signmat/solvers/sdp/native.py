@@ -38,7 +38,7 @@ _CONE_STEPS = 180
 # About 10,000 cells. Beyond, the default effort would not cover the steps that the interior-point method needs.
 _MOST_INTERIOR_POINT_STEP_FLOPS = 6e11
 # A method's rate is measured over the later half of its steps, once it has taken so many.
-_LEAST_STEPS = 30
+_LEAST_STEPS = 50
 # After so many steps, a method has stalled if the later half of them took less than a tenth off the gap.
 _STEPS_TO_STALL = 2000
 # With time for fewer steps than this, the ends are estimated as often as the schedule allows.

@@ -20,11 +20,19 @@ from signmat.solvers.search import Estimate, least
 # The margins theta to try after 1: 1 less these parts of what the repair at 1 costs.
 _CONCESSIONS = (0.1, 0.35)
 # For mc, how much the longest vector's squared length may grow: at first, and then in multiples of that cost.
-_ANY_ROOM, _NEAR_ROOM = 4.0 ** np.arange(-23, 2), 2.0 ** np.arange(-10, 2, 0.75)
+_ANY_ROOM, _NEAR_ROOM = (
+    2.0 ** np.concatenate([np.arange(-46, -20, 3), np.arange(-20, -10, 0.75), np.arange(-10, 3, 2)]),
+    2.0 ** np.arange(-10, 2, 0.75),
+)
 
 
-def repaired_upper(problem: Problem, left: Tensor, right: Tensor, product: Tensor | None = None) -> Estimate | None:
-    """The best of the factors as they stand and their repairs. Their product should aim at the margin 1."""
+def repaired_upper(
+    problem: Problem, left: Tensor, right: Tensor, product: Tensor | None = None, enough: float = 0.0
+) -> Estimate | None:
+    """The best of the factors as they stand and their repairs, or the first repair whose value is low `enough`.
+
+    Their product should aim at the margin 1.
+    """
     if left.shape[1] == 0:
         return None
     product = left @ right.T if product is None else product
@@ -40,7 +48,10 @@ def repaired_upper(problem: Problem, left: Tensor, right: Tensor, product: Tenso
         return Estimate(size / theta, partial(_repaired, problem, left, right, theta, extra, by_columns=side == 1))
 
     squares = _lacking(problem, product, 1.0) ** 2
-    in_full = [repair(1.0, squares, side, _ANY_ROOM) for side in (0, 1)]
+    by_columns = repair(1.0, squares, 1, _ANY_ROOM)
+    if by_columns.value <= enough:
+        return by_columns
+    in_full = [repair(1.0, squares, 0, _ANY_ROOM), by_columns]
     side = int(in_full[1].value <= in_full[0].value)
     if problem.shares is None:
         size = math.sqrt(float(lengths[0].max()) * float(lengths[1].max()))

@@ -44,6 +44,8 @@ _FIRST_RESCALING, _LEAST_RESCALING, _LEAST_BALANCING = 3, 1.8, 1.4
 # a factor, which is smaller at the end.
 _BARRIER_OVER_RESIDUAL, _BARRIER_OVER_TOL, _LEAST_FALL, _LEAST_LAST_FALL = 0.012, 0.6, 4.0, 1.25
 _FLOAT32_BLUR = 6e-8
+# Estimates within this part of the tolerance leave room for their rounding.
+_SAFELY_WITHIN = 0.9
 # For a hinge loss, the threshold falls at most to this part between two adjustments. Where the limit leaves no loss,
 # that draws the point inside it, so that a loss of exactly 0 is proved.
 _STEEPEST_FALL = 0.3
@@ -76,14 +78,14 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
         if exactly:
             shrunk = state.shrink_exactly(reflected)
         if exactly and schedule.estimates_due:
-            found = state.estimates()
+            found = state.estimates(goal.tol)
             best_lower = max(best_lower, found.lower_value)
             gap = problem.gap(best_lower, found.upper_value)
             if gap <= goal.tol:  # free memory for the proof, which comes next
                 state.shrinkage = None
                 state.anderson.release()
         elif exactly and schedule.glimpse_due:
-            found = Glimpse(**vars(state.estimates()))
+            found = Glimpse(**vars(state.estimates(goal.tol)))
         yield found
         state.advance(reflected, shrunk)
         del reflected, shrunk
@@ -167,7 +169,7 @@ class _State:
         self.threshold, self.values = self.shrinkage.threshold, on_host(self.shrinkage.values)
         return self.shrinkage.result
 
-    def estimates(self) -> Estimates:
+    def estimates(self, tol: float) -> Estimates:
         assert self.shrinkage is not None
         problem, shrinkage, now, dual = self.problem, self.shrinkage, self.weights.now, self._parts()[1]
         n, scale = problem.shape[0], self.weights.outer(now)
@@ -185,8 +187,9 @@ class _State:
         cells = (shrinkage.at - shrinkage.result) * problem.placed_signs * scale
         cells *= dual != 0 if problem.limits else cells > 0
         del dual
-        upper = repaired_upper(problem, left, right, shrinkage.result / scale)
-        return Estimates(lower_estimate(problem, cells, *weights), upper)
+        lower = lower_estimate(problem, cells, *weights)
+        enough = lower.value * (1 + _SAFELY_WITHIN * tol) if lower else 0.0
+        return Estimates(lower, repaired_upper(problem, left, right, shrinkage.result / scale, enough))
 
     def advance(self, reflected: Tensor, shrunk: Tensor) -> None:
         shape, (image, residual) = shrunk.shape, self.anderson.blanks()
