@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for mc and tc. Each case runs in its own process, on one thread unless stated.
+"""The figures of docs/performance.md for mc and tc. On one thread unless stated.
 
 python benchmarks/solver.py SUITE... [--data FOLDER]
 """
@@ -23,6 +23,7 @@ from signmat.constructions import from_spec, random
 from signmat.experiments.bench.case import FAMILIES, Case, Conditions, Timing, time_run, warm_up
 from signmat.experiments.bench.run import bench, describe_machine
 from signmat.report.bench import describe_rows
+from signmat.report.terminal import aligned
 
 Named = tuple[str, signmat.SignMatrix]
 
@@ -51,21 +52,37 @@ def timed(
     return rows
 
 
-def beside_scs(matrices: list[Named], measure: str, repeats: int) -> None:
-    rows = timed(matrices, [measure], "native scs", repeats=repeats)
-    ratios = [peer.seconds / ours.seconds for ours, peer in zip(rows[::2], rows[1::2], strict=True)]
-    print(f"{measure}: geometric mean of {len(ratios)} ratios: {statistics.geometric_mean(ratios):.1f}\n")
+def seconds_of(case: Case) -> float:
+    return time_run(case, Conditions(), with_figures=False)[0]
+
+
+def beside_scs(matrices: list[Named], measure: str, rounds: int) -> None:
+    """A machine's speed wanders, so the two take turns in this process. Ours runs ten times for each run of SCS."""
+    rows, ratios = [[measure, "native", "steps", "SCS", "ratio", "gap that SCS's point proves"]], []
+    with threadpool_limits(1):
+        for solver in ("native", "scs"):
+            warm_up(measure, solver, Conditions())
+        for name, matrix in matrices:
+            ours, peer = (Case(name, matrix, measure, solver) for solver in ("native", "scs"))
+            found, peers = (time_run(case, Conditions(), with_figures=True)[1] for case in (ours, peer))
+            turns = [(statistics.fmean(seconds_of(ours) for _ in range(10)), seconds_of(peer)) for _ in range(rounds)]
+            native, scs = map(statistics.median, zip(*turns, strict=True))
+            ratios.append(scs / native)
+            gap = peers["upper"] / peers["lower"] - 1
+            steps = str(found["steps"]) if found["status"] == "converged" else found["status"]
+            rows.append([name, f"{native:.3f}", steps, f"{scs:.2f}", f"{ratios[-1]:.1f}", f"{gap:.1e}"])
+    print(f"{aligned(rows, left=(0,))}\ngeometric mean: {statistics.geometric_mean(ratios):.1f}\n", flush=True)
 
 
 def against_scs(_: Path) -> None:
     """mc and tc at 128 x 128, beside SCS on the dual program at eps = 1e-4."""
     for measure in BOTH:
-        beside_scs(families("random planted partial sparse disjointness", 128), measure, repeats=5)
+        beside_scs(families("random planted partial sparse disjointness", 128), measure, rounds=7)
 
 
 def against_scs_256(_: Path) -> None:
     """mc at 256 x 256, likewise."""
-    beside_scs(families("random planted partial sparse", 256), "mc", repeats=3)
+    beside_scs(families("random planted partial sparse", 256), "mc", rounds=5)
 
 
 def against_scs_16(_: Path) -> None:
@@ -73,8 +90,7 @@ def against_scs_16(_: Path) -> None:
     matrices, conditions = [random(16, seed=seed) for seed in range(200)], Conditions()
 
     def in_a_row(solver: str) -> float:
-        cases = (Case("random", matrix, "mc", solver) for matrix in matrices)
-        return sum(time_run(case, conditions, with_figures=False)[0] for case in cases)
+        return sum(seconds_of(Case("random", matrix, "mc", solver)) for matrix in matrices)
 
     with threadpool_limits(1):
         signmat.max_complexity(random(9))  # imports are not timed
@@ -82,7 +98,7 @@ def against_scs_16(_: Path) -> None:
         for solver in ("native", "scs"):
             warm_up("mc", solver, conditions)
         ours, peers = map(
-            statistics.median, zip(*((in_a_row("native"), in_a_row("scs")) for _ in range(3)), strict=True)
+            statistics.median, zip(*((in_a_row("native"), in_a_row("scs")) for _ in range(7)), strict=True)
         )
     print(
         f"SCS {peers:.2f} s; native {ours:.2f} s: {peers / ours:.1f} times; at first {cold:.2f} s: {peers / cold:.1f} times"
