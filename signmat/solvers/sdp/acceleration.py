@@ -31,6 +31,9 @@ _WIDE = 10.0
 # within a multiple of the residual, the trust, which follows how well such steps have done.
 _FARTHEST = 0.45
 _FIRST_TRUST, _MOST_TRUST = 0.9, 1.5
+# Within this factor of its last residual, a search keeps that square within a part of the tolerance, so that it can end
+# without another decomposition.
+_HOME_STRETCH, _LAST_TRUST = 4.0, 0.25
 _TRUST_LOST, _TRUST_REGAINED = 0.45, 1.3
 
 
@@ -143,7 +146,9 @@ class DecompositionSchedule:
     Residuals and distances are relative to `unit`, the size of the method's dual matrix.
     """
 
-    def __init__(self, goal: Goal, most_linear_steps: int) -> None:
+    def __init__(self, goal: Goal, most_linear_steps: int, *, estimates_linearly: bool = False) -> None:
+        """With `estimates_linearly`, the method can estimate the ends at a first-order step too."""
+        self._estimates_linearly = estimates_linearly
         self._goal, self._most_linear_steps = goal, most_linear_steps
         self._linear_steps, self._trust = 0, _FIRST_TRUST
         self._until_estimates = _FIRST_PATIENT_ESTIMATES if goal.is_patient else _FIRST_ESTIMATES
@@ -152,24 +157,31 @@ class DecompositionSchedule:
 
     def linear_step(self, exact: Linearised | None, matrix: Tensor, unit: float, anderson: Anderson) -> Tensor | None:
         """The method's map of `matrix` to first order, or None if an exact step is due."""
-        if exact and self._linear_steps < self._most_linear_steps and not self._ends_may_have_met:
-            change = matrix - exact.at
-            if (length(change) / unit) ** 2 <= min(_FARTHEST**2, self._trust * self._residual):
+        if (
+            exact
+            and self._linear_steps < self._most_linear_steps
+            and (self._estimates_linearly or not self._ends_may_have_met)
+        ):
+            change, allowed = matrix - exact.at, min(_FARTHEST**2, self._trust * self._residual)
+            if self._estimates_linearly and self._residual <= _HOME_STRETCH * self._residual_to_reach:
+                allowed = min(allowed, _LAST_TRUST * self._goal.tol)
+            if (length(change) / unit) ** 2 <= allowed:
                 return exact.near(change)
         if self._linear_steps:
             anderson.expect_jump()
         return None
 
-    @property
-    def estimates_due(self) -> bool:
-        """Asked at an exact step. Estimates come at regular intervals, and sooner if the search may be about to end."""
+    def estimates_due(self, *, exactly: bool) -> bool:
+        """Estimates come at exact steps at regular intervals, and sooner if the search may be about to end."""
+        if not exactly:
+            return self._estimates_linearly and self._ends_may_have_met
         if self._since_estimates >= _LEAST_BETWEEN_ESTIMATES and self._goal.ends_soon():
             return True
         return self._since_estimates >= self._until_estimates or self._ends_may_have_met
 
     @property
     def glimpse_due(self) -> bool:
-        """Likewise. Glimpses end while the gap is too wide for them to end the search."""
+        """Asked at an exact step. Glimpses end while the gap is too wide for them to end the search."""
         return self._gives_glimpses and _WIDE * self._goal.tol < self._residual < math.inf
 
     def record_step(self, residual: float, *, exactly: bool, gap: float | None) -> None:

@@ -63,7 +63,7 @@ def cone(problem: Problem, weights: Weights, factors: Factors, goal: Goal, dtype
             positive = None  # free its memory first
             positive = SymmetricShrinkage(reflected, 0.0, -math.inf)
             projected = positive.result
-            if schedule.estimates_due:
+            if schedule.estimates_due(exactly=True):
                 found = state.estimates(correction, positive.factors()[0])
                 best = best.tightened(found)
         yield found

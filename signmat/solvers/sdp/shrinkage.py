@@ -70,7 +70,7 @@ class Shrinkage:
         self.result = cast(self._left[:, first:] @ (self._right[:, first:] * self.values).T, at.dtype)
 
     def factors(self) -> tuple[Tensor, Tensor]:
-        """L sqrt(s) and R sqrt(s), whose product is the result. Ask before `near`, which rounds the bases."""
+        """L sqrt(s) and R sqrt(s), whose product is the result. After `near` they have the precision of float32."""
         roots = self._xp.sqrt(self.values)
         return self._left[:, self._first :] * roots, self._right[:, self._first :] * roots
 
@@ -175,6 +175,15 @@ class SymmetricShrinkage:
 @Fused
 def _plus_both_halves(_: Any, matrix: Tensor, half: Tensor) -> Iterator[Tensor]:
     yield matrix + (half + half.T)
+
+
+def moved_factors(left: Tensor, right: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+    """A shrinkage's `factors` after a small change in their product. To first order they stay balanced."""
+    left, right = cast(left, change.dtype), cast(right, change.dtype)
+    values = namespace(left).sum(left * left, axis=0)
+    by_rows, by_columns = change @ right, change.T @ left
+    shared = (left.T @ by_rows) / (values[:, None] + values)
+    return left + (by_rows - left @ shared) / values, right + (by_columns - right @ shared.T) / values
 
 
 class Alternation:

@@ -32,7 +32,7 @@ from signmat.solvers.sdp.costs import linear_steps_pay
 from signmat.solvers.sdp.hinge import loss_above, loss_below, step_factor
 from signmat.solvers.sdp.problem import Problem, Start, lower_estimate
 from signmat.solvers.sdp.repair import repaired_upper
-from signmat.solvers.sdp.shrinkage import Shrinkage, SymmetricShrinkage, typical_threshold
+from signmat.solvers.sdp.shrinkage import Shrinkage, SymmetricShrinkage, moved_factors, typical_threshold
 from signmat.solvers.search import NOTHING_NEW, Estimates, Method
 
 # In a row. For a hinge loss there are fewer, since its threshold moves.
@@ -60,7 +60,9 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
     state = _State(problem, origin, dtype)
     del origin
     most_linear_steps = _MOST_HINGE_LINEAR_STEPS if problem.hinge else _MOST_LINEAR_STEPS
-    schedule = DecompositionSchedule(goal, most_linear_steps if linear_steps_pay(problem) else 0)
+    # First-order steps round the factors to float32.
+    linearly = dtype == problem.device.xp.float32 and not problem.hinge
+    schedule = DecompositionSchedule(goal, most_linear_steps * linear_steps_pay(problem), estimates_linearly=linearly)
     best_lower, next_rescaling, next_factor = 0.0, _FIRST_RESCALING, 0
     for step in count(1):
         reflected = state.reflected()
@@ -77,15 +79,15 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
         found, gap = NOTHING_NEW, None
         if exactly:
             shrunk = state.shrink_exactly(reflected)
-        if exactly and schedule.estimates_due:
-            found = state.estimates(goal.tol)
+        if not state.alternation and schedule.estimates_due(exactly=exactly):
+            found = state.estimates(reflected, shrunk, goal.tol)
             best_lower = max(best_lower, found.lower_value)
             gap = problem.gap(best_lower, found.upper_value)
             if gap <= goal.tol:  # free memory for the proof, which comes next
                 state.shrinkage = None
                 state.anderson.release()
         elif exactly and schedule.glimpse_due:
-            found = Glimpse(**vars(state.estimates(goal.tol)))
+            found = Glimpse(**vars(state.estimates(reflected, shrunk, goal.tol)))
         yield found
         state.advance(reflected, shrunk)
         del reflected, shrunk
@@ -169,13 +171,15 @@ class _State:
         self.threshold, self.values = self.shrinkage.threshold, on_host(self.shrinkage.values)
         return self.shrinkage.result
 
-    def estimates(self, tol: float) -> Estimates:
+    def estimates(self, reflected: Tensor, shrunk: Tensor, tol: float) -> Estimates:
         assert self.shrinkage is not None
         problem, shrinkage, now, dual = self.problem, self.shrinkage, self.weights.now, self._parts()[1]
         n, scale = problem.shape[0], self.weights.outer(now)
         squares = cast(now, self.xp.float64) ** 2
         weights = (squares[:n], squares[n:]) if self.moves_weights else problem.placed_shares
         left, right = shrinkage.factors()
+        if shrunk is not shrinkage.result:
+            left, right = moved_factors(left, right, shrunk - shrinkage.result)
         left /= now[:n, None]
         right /= now[n:, None]
         if problem.hinge:
@@ -184,12 +188,13 @@ class _State:
             self.step_factor = step_factor(problem, cells, found)
             return found
         # What the shrinkage took off has the right spectral norm, and errs only on the cells that are not tight.
-        cells = (shrinkage.at - shrinkage.result) * problem.placed_signs * scale
+        cells = (reflected - shrunk) * problem.placed_signs * scale
         cells *= dual != 0 if problem.limits else cells > 0
         del dual
         lower = lower_estimate(problem, cells, *weights)
         enough = lower.value * (1 + _SAFELY_WITHIN * tol) if lower else 0.0
-        return Estimates(lower, repaired_upper(problem, left, right, shrinkage.result / scale, enough))
+        product = shrunk / scale if shrunk is shrinkage.result else None
+        return Estimates(lower, repaired_upper(problem, left, right, product, enough))
 
     def advance(self, reflected: Tensor, shrunk: Tensor) -> None:
         shape, (image, residual) = shrunk.shape, self.anderson.blanks()
