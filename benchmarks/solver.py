@@ -100,9 +100,7 @@ def against_scs_16(_: Path) -> None:
         ours, peers = map(
             statistics.median, zip(*((in_a_row("native"), in_a_row("scs")) for _ in range(7)), strict=True)
         )
-    print(
-        f"SCS {peers:.2f} s; native {ours:.2f} s: {peers / ours:.1f} times; at first {cold:.2f} s: {peers / cold:.1f} times"
-    )
+    print(f"SCS {peers:.2f} s; native {ours:.2f} s, or {peers / ours:.1f} times as fast; at first {cold:.2f} s")
 
 
 def in_svds(_: Path) -> None:
