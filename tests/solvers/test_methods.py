@@ -23,7 +23,7 @@ from signmat.solvers.sdp.interior_point import interior_point
 from signmat.solvers.sdp.problem import Problem, Start, upper_estimate
 from signmat.solvers.sdp.reference import DualProgram
 from signmat.solvers.sdp.repair import repaired_upper
-from signmat.solvers.sdp.shrinkage import Alternation, Shrinkage, SymmetricShrinkage
+from signmat.solvers.sdp.shrinkage import Alternation, Shrinkage, SymmetricShrinkage, moved_factors
 from signmat.solvers.sdp.splitting import splitting
 from signmat.solvers.search import NOTHING_NEW
 from tests.checking import prove
@@ -141,6 +141,15 @@ def test_symmetric_shrinkage_agrees_with_that_of_the_singular_values(repeats):
     np.testing.assert_allclose(shrinkage.near(1e-4 * change), shrunk(matrix + 1e-4 * change, 3.0), atol=1e-6)
 
 
+def test_moved_factors_have_the_new_product_and_the_lengths_of_its_own_factors():
+    matrix, change = np.random.default_rng(0).standard_normal((2, 12, 9))
+    before, after = Shrinkage(matrix, 2.0), Shrinkage(matrix + 1e-5 * change, 2.0)
+    left, right = moved_factors(*before.factors(), after.result - before.result)
+    np.testing.assert_allclose(left @ right.T, after.result, atol=1e-8)
+    for moved, own in zip((left, right), after.factors(), strict=True):
+        np.testing.assert_allclose(moved @ moved.T, own @ own.T, atol=1e-8)
+
+
 def test_alternation_tends_to_the_shrinkage():
     generator = np.random.default_rng(0)
     matrix, alternation = generator.standard_normal((12, 10)), Alternation(generator.standard_normal((10, 7)))
@@ -240,6 +249,11 @@ def test_methods_that_get_nowhere_end_as_stalled(monkeypatch):
 def test_the_usual_families_need_few_steps(spec, most_steps):
     for measure in (signmat.max_complexity, signmat.trace_complexity):
         assert measure(signmat.constructions.from_spec(spec), max_iterations=most_steps).status == "converged"
+
+
+def test_a_low_threshold_beside_one_huge_singular_value_is_no_obstacle():
+    sets = np.arange(200)
+    assert signmat.trace_complexity(sets[:, None] & sets == 0, max_iterations=400).status == "converged"
 
 
 def test_weights_that_settle_on_a_few_rows_are_no_obstacle():

@@ -34,6 +34,8 @@ _FIRST_TRUST, _MOST_TRUST = 0.9, 1.5
 # Within this factor of its last residual, a search keeps that square within a part of the tolerance, so that it can end
 # without another decomposition.
 _HOME_STRETCH, _LAST_TRUST = 4.0, 0.25
+# A gap of so many residuals at a first-order step is put down to its error, and later estimates are exact.
+_SUSPECT = 5.0
 _TRUST_LOST, _TRUST_REGAINED = 0.45, 1.3
 
 
@@ -192,7 +194,9 @@ class DecompositionSchedule:
         self._linear_steps = 0 if exactly else self._linear_steps + 1
         self._since_estimates += 1
         self._residual = residual
-        if gap is not None:
+        if gap is not None and not exactly and gap > _SUSPECT * residual:
+            self._linear_steps, self._since_estimates, self._estimates_linearly = self._most_linear_steps, 0, False
+        elif gap is not None:
             self._until_estimates, self._since_estimates, self._gives_glimpses = _MOST_BETWEEN_ESTIMATES, 0, False
             self._residual_to_reach = residual * min(self._goal.tol / gap, 0.7) if gap > 0 else 0.0
 

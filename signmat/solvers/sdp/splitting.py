@@ -43,7 +43,8 @@ _FIRST_RESCALING, _LEAST_RESCALING, _LEAST_BALANCING = 3, 1.8, 1.4
 # What the barrier on light weights may cost falls with the residual, down to a part of the tolerance. It too waits for
 # a factor, which is smaller at the end.
 _BARRIER_OVER_RESIDUAL, _BARRIER_OVER_TOL, _LEAST_FALL, _LEAST_LAST_FALL = 0.012, 0.6, 4.0, 1.25
-_FLOAT32_BLUR = 6e-8
+# Float32 blurs the values near the threshold: by these parts of the largest one, and of its square in a Gram matrix.
+_BLUR, _GRAM_BLUR = 7e-7, 6e-8
 # Estimates within this part of the tolerance leave room for their rounding.
 _SAFELY_WITHIN = 0.9
 # For a hinge loss, the threshold falls at most to this part between two adjustments. Where the limit leaves no loss,
@@ -158,10 +159,9 @@ class _State:
         return parts
 
     def shrink_exactly(self, reflected: Tensor) -> Tensor:
-        # Float32 blurs the values near the threshold, and a Gram matrix more so. That is harmless below the residual.
         spread = 1 + float(self.values.max(initial=0)) / self.threshold
-        blur = _FLOAT32_BLUR * (spread if self.problem.is_symmetric else spread**2)
-        roughly = blur < min(self.residual, 0.1)
+        blur = max(_BLUR * spread, 0 if self.problem.is_symmetric else _GRAM_BLUR * spread**2)
+        roughly = blur < min(self.residual, 0.1)  # where it is harmless
         self.shrinkage = None  # free its memory first
         if self.problem.is_symmetric:
             self.shrinkage = SymmetricShrinkage(reflected, self.threshold, -self.threshold, roughly=roughly)
