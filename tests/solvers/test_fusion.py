@@ -56,7 +56,7 @@ def test_an_answer_is_the_same_to_the_bit_before_and_after_the_loops_take_over(b
     assert not backlog._waiting  # so nothing ran on arrays the second time
 
 
-@pytest.mark.parametrize(("time_limit", "compiles"), [(None, True), (10, False)])
+@pytest.mark.parametrize(("time_limit", "compiles"), [(None, True), (5, False)])
 def test_loops_are_compiled_once_they_would_have_paid_unless_time_is_short(backlog, time_limit, compiles):
     backlog._load = 1e-3
     signmat.trace_complexity(random(40), time_limit=time_limit)

@@ -48,7 +48,7 @@ _FLOAT32_REACHES = 5e-5
 # With steps of no more work than this, a whole search takes about a second.
 _PATIENT_STEP_FLOPS = 1.5e9
 # With so much time left, a search may wait for its first estimates, and for loops to be compiled.
-_AMPLE_SECONDS = 20.0
+_AMPLE_SECONDS = 10.0
 
 
 def native(
