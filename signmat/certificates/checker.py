@@ -81,8 +81,9 @@ def prove(
 ) -> ProvedValue:
     """The bound that the witness proves in real arithmetic. Raises `CertificateError` if it proves none.
 
-    `roughly` accepts a weaker bound, where the rule has a cheaper way to one. A check that can take seconds gives up,
-    and so proves nothing, once `cancelled()` is true. The caller sees to the memory, which the rule states.
+    `roughly` is for the witness that a search opens with. It takes the rule's cheap bound, which is true whatever the
+    witness. A check that can take seconds gives up, and so proves nothing, once `cancelled()` is true. The caller sees
+    to the memory, which the rule states.
     """
     rule = rule_for(measure, end, kind, witness)
     proves = rule.roughly if roughly and rule.roughly else rule.proves

@@ -5,6 +5,7 @@ arithmetic rounds + - * / in one way only, and the loop reorders nothing. So bot
 bits, and no answer depends on when the loops took over.
 """
 
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partialmethod
@@ -77,14 +78,17 @@ class Backlog:
 
     @property
     def is_due(self) -> bool:
-        """Waiting until as much is lost as loading costs never takes more than twice the time of the better choice."""
+        """Once as much is lost as loading costs. That takes at most twice the time of the better choice."""
         return self._lost > self._load
 
     def compile(self) -> None:
-        """It takes seconds once for each installation."""
+        """It takes seconds unless Numba has kept the machine code on disk."""
         waiting, self._waiting, self._lost, self._load = self._waiting, {}, 0.0, _LATER_LOAD
-        for (fused, variant), specimens in list(waiting.items()):
-            fused.compile(variant, specimens)
+        try:
+            for (fused, variant), specimens in list(waiting.items()):
+                fused.compile(variant, specimens)
+        except OSError:  # the disk is full, and arrays give the same answers
+            self._load = math.inf
 
 
 BACKLOG = Backlog()

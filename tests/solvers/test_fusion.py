@@ -63,6 +63,16 @@ def test_loops_are_compiled_once_they_would_have_paid_unless_time_is_short(backl
     assert bool(iterate.advance._loops) == compiles
 
 
+def test_a_disk_that_is_too_full_for_the_loops_costs_no_answer(backlog, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Fused, "compile", full)
+    backlog._load = 1e-3
+    assert signmat.max_complexity(random(40)).status == "converged"
+    assert backlog._load == np.inf
+
+
 def test_a_few_small_matrices_do_not_import_numba():
     solves = "[signmat.max_complexity(signmat.constructions.random(size)) for size in (16, 64, 128)]"
     program = f"import sys, signmat; {solves}; print('numba' in sys.modules)"

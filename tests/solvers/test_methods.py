@@ -244,11 +244,18 @@ def test_methods_that_get_nowhere_end_as_stalled(monkeypatch):
         ("random:96,observed=0.2", 160),
         ("random:96,positive=0.04", 350),
         ("random:3000x12", 200),
+        ("planted:12000x40", 400),
     ],
 )
 def test_the_usual_families_need_few_steps(spec, most_steps):
     for measure in (signmat.max_complexity, signmat.trace_complexity):
         assert measure(signmat.constructions.from_spec(spec), max_iterations=most_steps).status == "converged"
+
+
+def test_twenty_steps_end_with_ends_of_their_own():
+    half = np.tril(random(120).to_dense())
+    result = signmat.max_complexity(half + np.tril(half, -1).T, tol=1e-6, max_iterations=20)
+    assert result.upper < 1.01 * result.lower
 
 
 def test_a_low_threshold_beside_one_huge_singular_value_is_no_obstacle():

@@ -22,7 +22,7 @@ _MOST_COLUMNS = 32
 _MOST_CLAUSES = 3_000_000
 _MOST_LITERALS = 20_000_000
 _MOST_CELL_VISITS = 2_000_000_000
-_MOST_WORDS = 80_000_000_000
+_MOST_WORDS = 90_000_000_000
 
 
 def refutation_lower(kind: SignKind, witness: Refutation, cancelled: Callable[[], object]) -> int:

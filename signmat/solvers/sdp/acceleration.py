@@ -20,8 +20,10 @@ _JUMP = 1.2
 STEPS_BETWEEN_BALANCINGS = 20
 
 # In steps: before the ends are first estimated, the same for a patient goal, and between later estimates.
-_FIRST_ESTIMATES, _FIRST_PATIENT_ESTIMATES = 17, 60
+_FIRST_ESTIMATES, _FIRST_PATIENT_ESTIMATES = 13, 55
 _LEAST_BETWEEN_ESTIMATES, _MOST_BETWEEN_ESTIMATES = 3, 25
+# They wait for an exact step, and after so many steps they force one.
+_MOST_OVERDUE = 5
 # Until estimates say otherwise, the residual is taken to be this part of the gap.
 _RESIDUAL_OVER_GAP = 0.42
 # A residual of so many tolerances leaves the gap open.
@@ -162,6 +164,7 @@ class DecompositionSchedule:
         if (
             exact
             and self._linear_steps < self._most_linear_steps
+            and self._since_estimates < self._until_estimates + _MOST_OVERDUE
             and (self._estimates_linearly or not self._ends_may_have_met)
         ):
             change, allowed = matrix - exact.at, min(_FARTHEST**2, self._trust * self._residual)

@@ -17,6 +17,8 @@ from signmat.solvers.sdp.weights import LineWeights, off_zero
 _BARRIER, _WARM_BARRIER = 0.006, 3e-4
 # The threshold over Y's mean singular value, where the solution has full rank. It grows as a power of a lower rank.
 _THRESHOLD, _GROWTH = 0.74, -1.2
+# Where the weights move, it falls with this power of the ratio of the sides.
+_TALL = 0.12
 # For a hinge loss, it is this multiple of the median singular value.
 _HINGE_THRESHOLD = 1.1
 # The width of alternation's factors, over the rank that is guessed.
@@ -49,7 +51,7 @@ def from_closed_form(problem: Problem, triples: Triples, radius: float, dtype: A
 
     primal, dual = cast(problem.nearest_to_zero, dtype) * weights.outer(weights.now), left @ right.T
     share = _rank_share(problem, dual)
-    threshold = _THRESHOLD * float(known.mean()) * share**_GROWTH
+    threshold = _THRESHOLD * float(known.mean()) * share**_GROWTH * ((m / n) ** _TALL if problem.shares is None else 1)
     dual *= threshold
     beginning = Beginning(primal - dual, weights, threshold, known)
     if alternation_pays(problem, share):

@@ -40,13 +40,14 @@ _MOST_INTERIOR_POINT_STEP_FLOPS = 6e11
 # A method's rate is measured over the later half of its steps, once it has taken so many.
 _LEAST_STEPS = 50
 # After so many steps, a method has stalled if the later half of them took less than a tenth off the gap.
-_STEPS_TO_STALL = 2000
+_STEPS_TO_STALL, _STALLED = 2000, 0.9
 # With time for fewer steps than this, the ends are estimated as often as the schedule allows.
 _LAST_STEPS = 30
 # Down to this gap, float32 holds the state.
 _FLOAT32_REACHES = 5e-5
-# With steps of no more work than this, a whole search takes about a second.
-_PATIENT_STEP_FLOPS = 1.5e9
+# With steps of no more work than this, a whole search takes about a second. A tolerance above this one may be met by
+# early ends, such as the closed form's.
+_PATIENT_STEP_FLOPS, _PATIENT_TOL = 1.5e9, 0.01
 # With so much time left, a search may wait for its first estimates, and for loops to be compiled.
 _AMPLE_SECONDS = 10.0
 
@@ -72,7 +73,12 @@ def native(
     yield Step(NOTHING_NEW, first_step.flops, first_step.most_flops)
 
     def goal(cost: Cost) -> Goal:
-        is_patient = cost.flops <= _PATIENT_STEP_FLOPS and needs_only_the_end and budget.seconds_left > _AMPLE_SECONDS
+        is_patient = (
+            needs_only_the_end
+            and cost.flops <= _PATIENT_STEP_FLOPS
+            and tol <= _PATIENT_TOL
+            and budget.seconds_left > _AMPLE_SECONDS
+        )
         return Goal(
             tol, lambda: budget.stop_reason(flops=_LAST_STEPS * cost.flops) is not None, is_patient, shows_progress
         )
@@ -172,14 +178,15 @@ class _MethodRunner:
         if steps < _LEAST_STEPS:
             return False
         now, halfway = gaps[-1], gaps[steps // 2]
-        if steps >= _STEPS_TO_STALL and not 0 < now < 0.9 * halfway:
+        if steps >= _STEPS_TO_STALL and not 0 < now < _STALLED * halfway:
             return True
         if not self._has_news:  # its rate counts only just after an estimate
             return False
         successor_steps = successor_flops() / cost.flops  # in steps of this method, which first gets a quarter of them
         if steps < successor_steps / 4:
             return False
-        if self._budget.stop_reason(flops=2 * successor_flops()):  # the time limit might cut the successor short
+        # The time limit might cut the successor short, which matters little if this method gains nothing.
+        if self._budget.stop_reason(flops=(2 if now < _STALLED * halfway else 0.5) * successor_flops()):
             return False
         rate = math.log(halfway / now) / (steps / 2) if 0 < now < halfway else 0.0
         return steps > 2 * successor_steps or not (rate and math.log(now / self._tol) < rate * successor_steps)

@@ -157,7 +157,7 @@ class SymmetricShrinkage:
         inner = self._vectors.T @ (cast(change, weights.dtype) @ self._kept)
         inner *= weights
         whole = self._xp.empty_like(self.result)
-        _plus_both_halves((whole,), self.result, (self._vectors @ inner) @ self._kept.T)
+        _plus_both_halves((whole,), self.result, cast((self._vectors @ inner) @ self._kept.T, whole.dtype))
         return whole
 
     @cached_property

@@ -36,13 +36,15 @@ from signmat.solvers.sdp.shrinkage import Shrinkage, SymmetricShrinkage, moved_f
 from signmat.solvers.search import NOTHING_NEW, Estimates, Method
 
 # In a row. For a hinge loss there are fewer, since its threshold moves.
-_MOST_LINEAR_STEPS, _MOST_HINGE_LINEAR_STEPS, _MOST_ALTERNATIONS = 30, 10, 20
+_MOST_LINEAR_STEPS, _MOST_HINGE_LINEAR_STEPS, _MOST_ALTERNATIONS = 30, 10, 18
 # The threshold first follows the singular values at this step. Any change restarts the acceleration, so it waits for a
 # factor: one for that rule, and one for those that balance the two sides.
 _FIRST_RESCALING, _LEAST_RESCALING, _LEAST_BALANCING = 3, 1.8, 1.4
 # What the barrier on light weights may cost falls with the residual, down to a part of the tolerance. It too waits for
 # a factor, which is smaller at the end.
 _BARRIER_OVER_RESIDUAL, _BARRIER_OVER_TOL, _LEAST_FALL, _LEAST_LAST_FALL = 0.012, 0.6, 4.0, 1.25
+# The first part grows on a tall matrix, up to this. Most rows must get light there, and stall under a low barrier.
+_MOST_BARRIER_OVER_RESIDUAL = 0.2
 # Float32 blurs the values near the threshold: by these parts of the largest one, and of its square in a Gram matrix.
 _BLUR, _GRAM_BLUR = 7e-7, 6e-8
 # Estimates within this part of the tolerance leave room for their rounding.
@@ -115,6 +117,7 @@ class _State:
         self.problem, self.xp, self.dtype = problem, problem.device.xp, dtype
         self.moves_weights = problem.shares is None
         self._limits, self._balance, self._root_of_side = problem.scaled_limits(1.0, dtype), Balance(), math.sqrt(m)
+        self._barrier_over_residual = min(_BARRIER_OVER_RESIDUAL * math.sqrt(n / m), _MOST_BARRIER_OVER_RESIDUAL)
         # For a hinge loss: the step size, and the trace norm that the shrinkage may leave.
         self.price = float(n * m)
         self.step_factor: float | None = None
@@ -219,7 +222,7 @@ class _State:
         if anew:
             self.weights.measure_barrier()
         floor = _BARRIER_OVER_TOL * tol * (_HINGE_BARRIER if self.problem.hinge else 1)
-        wanted = max(_BARRIER_OVER_RESIDUAL * self.residual, floor)
+        wanted = max(self._barrier_over_residual * self.residual, floor)
         if self.weights.barrier > wanted * (_LEAST_LAST_FALL if wanted == floor else _LEAST_FALL):
             self.weights.set_barrier(wanted)
             self.anderson.restart()

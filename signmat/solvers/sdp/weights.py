@@ -12,8 +12,9 @@ from signmat.solvers.fusion import Fused
 from signmat.solvers.sdp.acceleration import RELAXATION
 from signmat.solvers.sdp.problem import Problem, Start
 
-# A step multiplies a weight by about its vector's relative squared length to this power.
-_EXPONENT = 0.54
+# A step multiplies a weight by about its vector's relative squared length to this power. Under a hinge loss the lengths
+# answer more strongly, and the larger power would overshoot.
+_EXPONENT, _HINGE_EXPONENT = 0.54, 0.38
 # A line lighter than this moves slowly, since its vector follows the others' only with a lag.
 _SLUGGISH = 0.6
 # How much a weight's move counts in the residual, beside the cells that it scales.
@@ -43,6 +44,7 @@ class LineWeights:
         self._lines, self._reach = put(lines, dtype), put(_STRESS * np.sqrt(n * m / lines), dtype)
         self._ones, self._sums = put(np.ones(n), dtype), put(np.empty(n + m), dtype)
         self._fading, self._is_symmetric = (m / n) ** 2 / _LIGHT, problem.is_symmetric
+        self._exponent = _HINGE_EXPONENT if problem.hinge else _EXPONENT
         self.now = put(np.sqrt(lines * np.concatenate(shares)), dtype)
         self._sway_factors = put(lines**-0.5 / (n**-0.5 + m**-0.5), dtype)
         self._logarithms, self.sways = self._xp.log(self.now), self.now * self._sway_factors
@@ -71,7 +73,7 @@ class LineWeights:
         total = float(by_rows.dot(ones))
         if 0 < total < math.inf:
             parts = self._logarithms, self.now, sums, self._lines, self._reach
-            _grown((image, residual), *parts, total, self._push, self._fading)
+            _grown((image, residual), *parts, total, self._push, self._fading, self._exponent)
         else:
             image[...], residual[...] = self._logarithms, 0
 
@@ -111,12 +113,13 @@ def _grown(
     total: float,
     push: float,
     fading: float,
+    exponent: float,
 ) -> Iterator[Tensor]:
     squares = weights * weights
     ratio = xp.minimum(xp.maximum((sums * lines / total + _lightness(squares, fading) * push) / squares, 0.5), 2)
     pace = xp.minimum(weights / (weights + _SLUGGISH) * (1 + _SLUGGISH), 1)
     # Nearly the logarithm of the ratio.
-    growth = (ratio - 1) / (ratio + 1) * pace * (2 * _EXPONENT)
+    growth = (ratio - 1) / (ratio + 1) * pace * exponent * 2
     yield logarithms + RELAXATION * growth
     yield growth * reach * weights
 
