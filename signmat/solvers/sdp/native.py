@@ -40,7 +40,9 @@ _MOST_INTERIOR_POINT_STEP_FLOPS = 6e11
 # A method's rate is measured over the later half of its steps, once it has taken so many.
 _LEAST_STEPS = 50
 # After so many steps, a method has stalled if the later half of them took less than a tenth off the gap.
-_STEPS_TO_STALL, _STALLED = 2000, 0.9
+_STEPS_TO_STALL = 2000
+# It is stuck if its gap is still so wide after so many steps.
+_STEPS_TO_BE_STUCK, _WIDE_GAP = 200, 0.02
 # With time for fewer steps than this, the ends are estimated as often as the schedule allows.
 _LAST_STEPS = 30
 # Down to this gap, float32 holds the state.
@@ -178,15 +180,17 @@ class _MethodRunner:
         if steps < _LEAST_STEPS:
             return False
         now, halfway = gaps[-1], gaps[steps // 2]
-        if steps >= _STEPS_TO_STALL and not 0 < now < _STALLED * halfway:
+        if steps >= _STEPS_TO_STALL and not 0 < now < 0.9 * halfway:
             return True
         if not self._has_news:  # its rate counts only just after an estimate
             return False
-        successor_steps = successor_flops() / cost.flops  # in steps of this method, which first gets a quarter of them
-        if steps < successor_steps / 4:
+        successor_steps = successor_flops() / cost.flops  # in steps of this method
+        # A method first gets a quarter of them, and the time limit must not cut the successor short. Neither matters
+        # much once it is stuck, since the successor's first steps will do better.
+        is_stuck = steps >= _STEPS_TO_BE_STUCK and now > _WIDE_GAP
+        if steps < successor_steps / (12 if is_stuck else 4):
             return False
-        # The time limit might cut the successor short, which matters little if this method gains nothing.
-        if self._budget.stop_reason(flops=(2 if now < _STALLED * halfway else 0.5) * successor_flops()):
+        if self._budget.stop_reason(flops=(0.5 if is_stuck else 2) * successor_flops()):
             return False
         rate = math.log(halfway / now) / (steps / 2) if 0 < now < halfway else 0.0
         return steps > 2 * successor_steps or not (rate and math.log(now / self._tol) < rate * successor_steps)

@@ -43,7 +43,9 @@ _FIRST_RESCALING, _LEAST_RESCALING, _LEAST_BALANCING = 3, 1.8, 1.4
 # What the barrier on light weights may cost falls with the residual, down to a part of the tolerance. It too waits for
 # a factor, which is smaller at the end.
 _BARRIER_OVER_RESIDUAL, _BARRIER_OVER_TOL, _LEAST_FALL, _LEAST_LAST_FALL = 0.012, 0.6, 4.0, 1.25
-# The first part grows on a tall matrix, up to this. Most rows must get light there, and stall under a low barrier.
+# That part is halved, down to a limit, while a gap that has nearly closed is so many times the residual.
+_LEAST_BARRIER_OVER_TOL, _BARRIER_TO_BLAME = 0.15, 4.0
+# The residual's part grows on a tall matrix, up to this. Most rows must get light there, and stall under a low barrier.
 _MOST_BARRIER_OVER_RESIDUAL = 0.2
 # Float32 blurs the values near the threshold: by these parts of the largest one, and of its square in a Gram matrix.
 _BLUR, _GRAM_BLUR = 7e-7, 6e-8
@@ -63,10 +65,10 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
     state = _State(problem, origin, dtype)
     del origin
     most_linear_steps = _MOST_HINGE_LINEAR_STEPS if problem.hinge else _MOST_LINEAR_STEPS
-    # First-order steps round the factors to float32.
-    linearly = dtype == problem.device.xp.float32 and not problem.hinge
+    # First-order steps round the factors to float32, and on a wide matrix an exact step costs less than a vain estimate.
+    linearly = dtype == problem.device.xp.float32 and problem.shape[1] <= 384 and not problem.hinge
     schedule = DecompositionSchedule(goal, most_linear_steps * linear_steps_pay(problem), estimates_linearly=linearly)
-    best_lower, next_rescaling, next_factor = 0.0, _FIRST_RESCALING, 0
+    best_lower, next_rescaling, next_factor, barrier_share = 0.0, _FIRST_RESCALING, 0, _BARRIER_OVER_TOL
     for step in count(1):
         reflected = state.reflected()
         if state.alternation and (
@@ -96,7 +98,9 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
         del reflected, shrunk
         schedule.record_step(state.residual, exactly=exactly or bool(state.alternation), gap=gap)
         if state.moves_weights:
-            state.lower_barrier(goal.tol, anew=exactly)
+            if gap is not None and _BARRIER_TO_BLAME * state.residual < gap < 2 * goal.tol:
+                barrier_share = max(barrier_share / 2, _LEAST_BARRIER_OVER_TOL)
+            state.lower_barrier(barrier_share * goal.tol, anew=exactly)
         if state.step_factor:
             if gap is not None and step >= next_factor:
                 next_factor = step + _STEPS_BETWEEN_FACTORS
@@ -118,6 +122,7 @@ class _State:
         self.moves_weights = problem.shares is None
         self._limits, self._balance, self._root_of_side = problem.scaled_limits(1.0, dtype), Balance(), math.sqrt(m)
         self._barrier_over_residual = min(_BARRIER_OVER_RESIDUAL * math.sqrt(n / m), _MOST_BARRIER_OVER_RESIDUAL)
+        self._gram_blur = 0.0 if problem.is_symmetric else _GRAM_BLUR * (n / m) ** 0.4  # long sums blur more
         # For a hinge loss: the step size, and the trace norm that the shrinkage may leave.
         self.price = float(n * m)
         self.step_factor: float | None = None
@@ -163,7 +168,7 @@ class _State:
 
     def shrink_exactly(self, reflected: Tensor) -> Tensor:
         spread = 1 + float(self.values.max(initial=0)) / self.threshold
-        blur = max(_BLUR * spread, 0 if self.problem.is_symmetric else _GRAM_BLUR * spread**2)
+        blur = max(_BLUR * spread, self._gram_blur * spread**2)
         roughly = blur < min(self.residual, 0.1)  # where it is harmless
         self.shrinkage = None  # free its memory first
         if self.problem.is_symmetric:
@@ -217,11 +222,11 @@ class _State:
         else:
             self.point = point
 
-    def lower_barrier(self, tol: float, *, anew: bool) -> None:
+    def lower_barrier(self, least: float, *, anew: bool) -> None:
         """With `anew`, its cost is measured first, since that grows as more lines get light."""
         if anew:
             self.weights.measure_barrier()
-        floor = _BARRIER_OVER_TOL * tol * (_HINGE_BARRIER if self.problem.hinge else 1)
+        floor = least * (_HINGE_BARRIER if self.problem.hinge else 1)
         wanted = max(self._barrier_over_residual * self.residual, floor)
         if self.weights.barrier > wanted * (_LEAST_LAST_FALL if wanted == floor else _LEAST_FALL):
             self.weights.set_barrier(wanted)

@@ -45,6 +45,7 @@ class LineWeights:
         self._ones, self._sums = put(np.ones(n), dtype), put(np.empty(n + m), dtype)
         self._fading, self._is_symmetric = (m / n) ** 2 / _LIGHT, problem.is_symmetric
         self._exponent = _HINGE_EXPONENT if problem.hinge else _EXPONENT
+        self._sluggish = _SLUGGISH * (m / n) ** 0.35  # on a tall matrix, a row hardly moves the others
         self.now = put(np.sqrt(lines * np.concatenate(shares)), dtype)
         self._sway_factors = put(lines**-0.5 / (n**-0.5 + m**-0.5), dtype)
         self._logarithms, self.sways = self._xp.log(self.now), self.now * self._sway_factors
@@ -73,7 +74,7 @@ class LineWeights:
         total = float(by_rows.dot(ones))
         if 0 < total < math.inf:
             parts = self._logarithms, self.now, sums, self._lines, self._reach
-            _grown((image, residual), *parts, total, self._push, self._fading, self._exponent)
+            _grown((image, residual), *parts, total, self._push, self._fading, self._exponent, self._sluggish)
         else:
             image[...], residual[...] = self._logarithms, 0
 
@@ -114,10 +115,11 @@ def _grown(
     push: float,
     fading: float,
     exponent: float,
+    sluggish: float,
 ) -> Iterator[Tensor]:
     squares = weights * weights
     ratio = xp.minimum(xp.maximum((sums * lines / total + _lightness(squares, fading) * push) / squares, 0.5), 2)
-    pace = xp.minimum(weights / (weights + _SLUGGISH) * (1 + _SLUGGISH), 1)
+    pace = xp.minimum((weights + weights * sluggish) / (weights + sluggish), 1)
     # Nearly the logarithm of the ratio.
     growth = (ratio - 1) / (ratio + 1) * pace * exponent * 2
     yield logarithms + RELAXATION * growth
