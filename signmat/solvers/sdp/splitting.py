@@ -65,7 +65,7 @@ def splitting(problem: Problem, origin: Triples | Start, goal: Goal, dtype: Any)
     state = _State(problem, origin, dtype)
     del origin
     most_linear_steps = _MOST_HINGE_LINEAR_STEPS if problem.hinge else _MOST_LINEAR_STEPS
-    # First-order steps round the factors to float32, and on a wide matrix an exact step costs less than a vain estimate.
+    # First-order steps round the factors to float32. On a large matrix an exact step costs less than a vain estimate.
     linearly = dtype == problem.device.xp.float32 and problem.shape[1] <= 384 and not problem.hinge
     schedule = DecompositionSchedule(goal, most_linear_steps * linear_steps_pay(problem), estimates_linearly=linearly)
     best_lower, next_rescaling, next_factor, barrier_share = 0.0, _FIRST_RESCALING, 0, _BARRIER_OVER_TOL
