@@ -24,8 +24,8 @@ _STRESS = 0.65
 _LIGHT, _MOST_BOOST = 0.09, 20.0
 # How far the logarithm of an extrapolated weight may be from the plain step's.
 _WIDEST = 1.0
-# What is added to each weight of a given start, over the mean.
-_FLOOR = 0.002
+# What is added to each weight of a given start, over the mean. With less, cells between light lines can stall.
+_FLOOR = 0.01
 
 
 class LineWeights:
