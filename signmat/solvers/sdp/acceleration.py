@@ -33,12 +33,12 @@ _WIDE = 10.0
 # within a multiple of the residual, the trust, which follows how well such steps have done.
 _FARTHEST = 0.45
 _FIRST_TRUST, _MOST_TRUST = 0.9, 1.5
+_TRUST_LOST, _TRUST_REGAINED = 0.45, 1.3
 # Within this factor of its last residual, a search keeps that square within a part of the tolerance, so that it can end
 # without another decomposition.
 _HOME_STRETCH, _LAST_TRUST = 4.0, 0.25
 # A gap of so many residuals at a first-order step is put down to its error, and later estimates are exact.
 _SUSPECT = 5.0
-_TRUST_LOST, _TRUST_REGAINED = 0.45, 1.3
 
 
 class Anderson:

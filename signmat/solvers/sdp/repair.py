@@ -20,10 +20,8 @@ from signmat.solvers.search import Estimate, least
 # The margins theta to try after 1: 1 less these parts of what the repair at 1 costs.
 _CONCESSIONS = (0.1, 0.35)
 # For mc, how much the longest vector's squared length may grow: at first, and then in multiples of that cost.
-_ANY_ROOM, _NEAR_ROOM = (
-    2.0 ** np.concatenate([np.arange(-46, -20, 3), np.arange(-20, -10, 0.75), np.arange(-10, 3, 2)]),
-    2.0 ** np.arange(-10, 2, 0.75),
-)
+_ANY_ROOM = 2.0 ** np.concatenate([np.arange(-46, -20, 3), np.arange(-20, -10, 0.75), np.arange(-10, 3, 2)])
+_NEAR_ROOM = 2.0 ** np.arange(-10, 2, 0.75)
 
 
 def repaired_upper(

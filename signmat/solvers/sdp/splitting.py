@@ -181,7 +181,7 @@ class _State:
 
     def estimates(self, reflected: Tensor, shrunk: Tensor, tol: float) -> Estimates:
         assert self.shrinkage is not None
-        problem, shrinkage, now, dual = self.problem, self.shrinkage, self.weights.now, self._parts()[1]
+        problem, shrinkage, now = self.problem, self.shrinkage, self.weights.now
         n, scale = problem.shape[0], self.weights.outer(now)
         squares = cast(now, self.xp.float64) ** 2
         weights = (squares[:n], squares[n:]) if self.moves_weights else problem.placed_shares
@@ -191,14 +191,13 @@ class _State:
         left /= now[:n, None]
         right /= now[n:, None]
         if problem.hinge:
-            cells = dual * problem.placed_signs * scale
+            cells = self._parts()[1] * problem.placed_signs * scale
             found = Estimates(loss_below(problem, cells, *weights), loss_above(problem, left, right, weights))
             self.step_factor = step_factor(problem, cells, found)
             return found
         # What the shrinkage took off has the right spectral norm, and errs only on the cells that are not tight.
         cells = (reflected - shrunk) * problem.placed_signs * scale
-        cells *= dual != 0 if problem.limits else cells > 0
-        del dual
+        cells *= self._parts()[1] != 0 if problem.limits else cells > 0
         lower = lower_estimate(problem, cells, *weights)
         enough = lower.value * (1 + _SAFELY_WITHIN * tol) if lower else 0.0
         product = shrunk / scale if shrunk is shrinkage.result else None
